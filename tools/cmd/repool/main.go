@@ -1,0 +1,32 @@
+// Repool finds where reuse pays in a Go program, checks that pools are used
+// correctly, and proves the gain. Run "repool help" for its commands.
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/repool/repool/tools/internal/cli"
+)
+
+// jobs holds a constructor for each command.
+var jobs []func() *cli.Command
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first Ctrl-C lets the command clean up; a second one ends it at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run runs the command that args name and returns the exit status.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	commands := make([]*cli.Command, len(jobs))
+	for i, job := range jobs {
+		commands[i] = job()
+	}
+	return cli.Run(ctx, commands, args, stdout, stderr)
+}
