@@ -1,0 +1,221 @@
+// Package park puts goroutines to sleep and wakes them, losing no wake-up: a
+// [Crew] does so for workers that wait for work, a [Line] for callers that wait
+// for a condition.
+//
+// Both rest on one rule. The sleeper announces itself and then looks at the
+// condition once more; the waker changes the condition and then looks for an
+// announcement. Atomics are sequentially consistent, so one sees the other.
+package park
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/repool/repool/internal/goid"
+)
+
+// A Job is what a [Crew] works on.
+type Job interface {
+	// Pending reports whether work may be waiting. It must not block.
+	Pending() bool
+	// Work is the life of a worker. It starts with a place, and returns when
+	// [Worker.Park] says so. It may also end by runtime.Goexit.
+	Work(*Worker)
+	// Drained reports whether all work is done. It is asked only after
+	// [Crew.Dismiss], under the crew's lock.
+	Drained() bool
+	// Ended is called once, when a dismissed crew has no work and no worker.
+	Ended()
+}
+
+// A Crew is a set of worker goroutines that share a limited number of places.
+// A worker needs a place to work.
+//
+// The invariant: while work is pending and a place is free, a worker is
+// searching, or somebody is about to call Wake. At most one worker searches at
+// a time, and it wakes the next only if it finds work and sees more. So a burst
+// costs its producer one wake-up, and a lasting backlog still fills every place.
+//
+// Call [Crew.Init] before any other method.
+type Crew struct {
+	// Summaries of the fields under mu, written only by unlock. They let a busy
+	// crew work without the lock.
+	wakeable atomic.Bool // a place is free and nobody searches
+	crowded  atomic.Bool // over, or a worker waits to retake a place
+	over     atomic.Bool // more places are held than exist
+
+	// Fixed by Init.
+	job         Job
+	idleTimeout time.Duration
+	epoch       time.Time
+
+	_ [128]byte // the fields above are read for each task
+
+	mu        sync.Mutex // guards the rest
+	places    int
+	held      int
+	searching bool
+	workers   int                 // started and not yet ended
+	members   map[goid.ID]*Worker // those of them that have begun to run
+	idle      list                // parked, the most recent at the back
+	returning list                // waiting to retake a place, the first at the front
+	reaper    *time.Timer         // runs expire
+	armed     bool                // expire will run
+	dismissed bool
+	ended     bool
+}
+
+// Init prepares a crew with no worker. A worker that has been parked for
+// idleTimeout ends; if that is negative, it stays.
+func (c *Crew) Init(job Job, places int, idleTimeout time.Duration) {
+	c.job, c.idleTimeout, c.epoch = job, idleTimeout, time.Now()
+	c.SetPlaces(places)
+}
+
+// unlock ends every change. It hands free places to returning workers, and
+// publishes the summaries. A caller that freed a place or ended a search must
+// then call recheck, since a Wake may have passed on the old summaries.
+func (c *Crew) unlock() {
+	for c.held < c.places && c.returning.front != nil {
+		w := c.returning.front
+		c.returning.remove(w)
+		c.held++
+		w.wake <- true
+	}
+	publish(&c.wakeable, c.held < c.places && !c.searching && !c.ended)
+	publish(&c.over, c.held > c.places)
+	publish(&c.crowded, c.held > c.places || c.returning.front != nil)
+	c.mu.Unlock()
+}
+
+// publish leaves the cache line shared when nothing changes.
+func publish(b *atomic.Bool, v bool) {
+	if b.Load() != v {
+		b.Store(v)
+	}
+}
+
+// Wake sees to it that a worker will look for work. Call it after adding some.
+func (c *Crew) Wake() {
+	if c.wakeable.Load() {
+		c.startSearch()
+	}
+}
+
+func (c *Crew) recheck() {
+	if c.wakeable.Load() && c.job.Pending() {
+		c.startSearch()
+	}
+}
+
+// startSearch gives a place to the worker that parked last, whose stack is the
+// warmest, or else to a new one.
+func (c *Crew) startSearch() {
+	c.mu.Lock()
+	if !c.wakeable.Load() {
+		c.mu.Unlock()
+		return
+	}
+	c.searching = true
+	c.held++
+	if w := c.idle.back; w != nil {
+		c.idle.remove(w)
+		c.unlock()
+		w.wake <- true
+		return
+	}
+	c.workers++
+	c.unlock()
+	go c.live()
+}
+
+// Crowded reports whether a worker should park rather than look for more work,
+// because its place is wanted.
+func (c *Crew) Crowded() bool { return c.crowded.Load() }
+
+// Over reports whether more places are held than exist.
+func (c *Crew) Over() bool { return c.over.Load() }
+
+// SetPlaces changes the number of places. It takes none from its holder.
+func (c *Crew) SetPlaces(n int) {
+	c.mu.Lock()
+	c.places = n
+	c.unlock()
+	c.recheck()
+}
+
+// Self returns the worker that the caller is, or nil if it is not of this crew.
+func (c *Crew) Self() *Worker {
+	id := goid.Current()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.members[id]
+}
+
+// Size returns how many workers exist, and how many of them hold a place.
+func (c *Crew) Size() (workers, placed int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.workers, c.held
+}
+
+// Dismiss makes workers end instead of parking. Wake goes on starting them
+// until the job is drained.
+func (c *Crew) Dismiss() {
+	c.mu.Lock()
+	c.dismissed = true
+	if c.reaper != nil {
+		c.reaper.Stop()
+	}
+	for c.idle.front != nil {
+		c.release(c.idle.front)
+	}
+	c.unlockOrEnd()
+}
+
+// unlockOrEnd is unlock, for a caller that may have been the last to matter.
+func (c *Crew) unlockOrEnd() {
+	last := c.dismissed && !c.ended && c.workers == 0 && c.job.Drained()
+	if last {
+		c.ended = true
+	}
+	c.unlock()
+	if last {
+		c.job.Ended()
+	}
+}
+
+// release tells an idle worker to end.
+func (c *Crew) release(w *Worker) {
+	c.idle.remove(w)
+	w.wake <- false
+}
+
+// arm makes sure that expire runs, in d at the latest if it was not yet due to.
+func (c *Crew) arm(d time.Duration) {
+	switch {
+	case c.armed:
+	case c.reaper == nil:
+		c.reaper = time.AfterFunc(d, c.expire)
+	default:
+		c.reaper.Reset(d)
+	}
+	c.armed = true
+}
+
+// expire releases the workers that have been idle too long. One timer serves
+// them all, and it rests while none is idle.
+func (c *Crew) expire() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.armed = false
+	now := time.Since(c.epoch)
+	for w := c.idle.front; w != nil; w = c.idle.front {
+		if idle := now - w.idleSince; idle < c.idleTimeout {
+			c.arm(c.idleTimeout - idle)
+			return
+		}
+		c.release(w)
+	}
+}

@@ -1,0 +1,149 @@
+package park
+
+import (
+	"time"
+
+	"github.com/repool/repool/internal/goid"
+)
+
+// A Worker is one goroutine of a [Crew]. Only that goroutine calls its methods.
+type Worker struct {
+	crew *Crew
+	// wake carries one message for each time that the worker joins a list, from
+	// whoever removes it: true with a place, false to end.
+	wake chan bool
+
+	// The worker's own.
+	placed    bool
+	searching bool
+
+	// Guarded by crew.mu.
+	prev, next *Worker
+	idleSince  time.Duration // from crew.epoch
+}
+
+// live is a worker's goroutine. It starts as the searcher.
+func (c *Crew) live() {
+	w := &Worker{crew: c, wake: make(chan bool, 1), placed: true, searching: true}
+	id := goid.Current()
+	c.mu.Lock()
+	if c.members == nil {
+		c.members = make(map[goid.ID]*Worker)
+	}
+	c.members[id] = w
+	c.mu.Unlock()
+
+	defer w.end(id)
+	c.job.Work(w)
+}
+
+func (w *Worker) end(id goid.ID) {
+	c := w.crew
+	if w.placed {
+		w.Leave()
+	}
+	c.mu.Lock()
+	delete(c.members, id)
+	if c.workers--; c.workers == 0 {
+		c.members = nil // a map never shrinks
+	}
+	c.unlockOrEnd()
+}
+
+// Found tells the crew that the worker has taken work. Call it before doing the
+// work, which may block.
+func (w *Worker) Found() {
+	if w.searching {
+		w.passSearchOn()
+	}
+}
+
+func (w *Worker) passSearchOn() {
+	c := w.crew
+	c.mu.Lock()
+	c.searching, w.searching = false, false
+	c.unlock()
+	c.recheck()
+}
+
+// vacate gives up the worker's place, and its search. The caller holds the lock.
+func (w *Worker) vacate() {
+	w.crew.held--
+	if w.searching {
+		w.crew.searching = false
+	}
+	w.placed, w.searching = false, false
+}
+
+// Park gives up the worker's place and sleeps. It returns true with a place,
+// to search for work, or false if the worker must end.
+func (w *Worker) Park() bool {
+	c := w.crew
+	var now time.Duration
+	if c.idleTimeout >= 0 {
+		now = time.Since(c.epoch)
+	}
+	c.mu.Lock()
+	w.vacate()
+	stay := !c.dismissed
+	if stay {
+		w.idleSince = now
+		c.idle.pushBack(w)
+		if c.idleTimeout >= 0 {
+			c.arm(c.idleTimeout)
+		}
+	}
+	c.unlock()
+	c.recheck() // may wake w itself
+	if !stay || !<-w.wake {
+		return false
+	}
+	w.placed, w.searching = true, true
+	return true
+}
+
+// Leave gives up the worker's place while it waits for something else.
+func (w *Worker) Leave() {
+	c := w.crew
+	c.mu.Lock()
+	w.vacate()
+	c.unlock()
+	c.recheck()
+}
+
+// Return waits for a place, after Leave. Returning workers are served in
+// order, and before any new work.
+func (w *Worker) Return() {
+	c := w.crew
+	c.mu.Lock()
+	c.returning.pushBack(w)
+	c.unlock()
+	w.placed = <-w.wake
+}
+
+// A list is a doubly linked list of workers. A worker is in at most one.
+type list struct{ front, back *Worker }
+
+func (l *list) pushBack(w *Worker) {
+	w.prev = l.back
+	if l.back == nil {
+		l.front = w
+	} else {
+		l.back.next = w
+	}
+	l.back = w
+}
+
+func (l *list) remove(w *Worker) {
+	if w.prev == nil {
+		l.front = w.next
+	} else {
+		w.prev.next = w.next
+	}
+	if w.next == nil {
+		l.back = w.prev
+	} else {
+		w.next.prev = w.prev
+	}
+	w.prev, w.next = nil, nil
+}

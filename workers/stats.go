@@ -1,0 +1,50 @@
+package workers
+
+import "github.com/repool/repool/internal/registry"
+
+// Stats describes a [Pool]. The figures are exact whenever it is at rest.
+type Stats struct {
+	Max     int // most tasks running at once, as last set
+	Workers int // goroutines: running, idle, or in a task that waits for others; may exceed Max
+	Running int // tasks that hold a place
+	Queued  int // tasks accepted and not yet started, those of groups, futures and Map too
+	Blocked int // submitters that wait for room in the queue
+
+	Completed uint64 // tasks that have finished, by a panic or runtime.Goexit too
+	Rejected  uint64 // calls that returned ErrFull
+	Panics    uint64 // panics passed to OnPanic
+}
+
+// Stats returns the pool's current figures.
+func (p *Pool) Stats() Stats {
+	// Each count is read before the one that it is taken from or compared with,
+	// so that a busy pool shows no more than its limits.
+	l := &p.ledger
+	accepted := l.accepted()
+	started := l.plainStarted.Load() + l.nestedStarted.Load()
+	finished := l.finished.Load()
+	workers, placed := p.crew.Size()
+	return Stats{
+		Max:       int(l.max.Load()),
+		Workers:   workers,
+		Running:   max(0, min(placed, int(started-finished-l.away.Load()))),
+		Queued:    int(max(0, accepted-started)),
+		Blocked:   int(p.blocked.Load()),
+		Completed: uint64(finished),
+		Rejected:  p.rejected.Load(),
+		Panics:    p.panics.Load(),
+	}
+}
+
+func (p *Pool) sample() registry.WorkerStats {
+	s := p.Stats()
+	limit := -1
+	if p.ledger.queue < min(Unlimited, maxQueue) {
+		limit = int(p.ledger.queue)
+	}
+	return registry.WorkerStats{
+		Max: s.Max, QueueLimit: limit,
+		Workers: s.Workers, Running: s.Running, Queued: s.Queued, Blocked: s.Blocked,
+		Completed: s.Completed, Rejected: s.Rejected, Panics: s.Panics,
+	}
+}
