@@ -1,0 +1,285 @@
+package main
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+
+	"github.com/bytedance/gopkg/lang/mcache"
+	"github.com/bytedance/gopkg/lang/syncx"
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/repool/repool"
+	"github.com/repool/repool/bench/internal/paired"
+)
+
+var memoryWorkloads = []workload{
+	{"memory/dirty", "Get and Put one 8 KiB struct, Dirty", oneDirty},
+	{"memory/reset", "Get and Put one small struct with a Reset function", oneReset},
+	{"memory/zeroed", "Get and Put one small struct, zeroed by default", oneZeroed},
+	{"memory/batch", "Get 256 structs of 8 KiB, then Put them", batch},
+	{"memory/handoff", "Get 256 on one goroutine, Put them on another", handOff},
+	{"memory/slices", "byte slices of 64 B to 32 KiB, Dirty", dirtySlices},
+	{"memory/slices-zeroed", "byte slices of 64 B to 32 KiB, zeroed", zeroedSlices},
+	{"memory/buffer", "Get a buffer, write 1,000 B, Put it", buffer},
+}
+
+func init() { workloads = append(append(memoryWorkloads, retentionScenarios...), workloads...) }
+
+type page struct{ data [8 << 10]byte }
+
+// A session fills two cache lines, so that two of them never share one.
+type session struct {
+	id   int
+	user string
+	tags []string
+	_    [80]byte
+}
+
+func (s *session) reset() { s.id, s.user, s.tags = 0, "", s.tags[:0] }
+
+func newPage() any    { return new(page) }
+func newSession() any { return new(session) }
+
+// parallel is a side whose loop runs on GOMAXPROCS goroutines.
+func parallel(name string, target float64, loop func(n int)) paired.Side {
+	return paired.Side{Name: name, Target: target, Run: paired.On(runtime.GOMAXPROCS(0), loop)}
+}
+
+func oneDirty(r *report) {
+	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
+	r.compare(
+		parallel("repool", 0, func(n int) {
+			for range n {
+				p := ours.Get()
+				p.data[0]++
+				ours.Put(p)
+			}
+		}),
+		parallel("sync.Pool", 1.25, func(n int) {
+			for range n {
+				p := std.Get().(*page)
+				p.data[0]++
+				std.Put(p)
+			}
+		}),
+		parallel("syncx", 0, func(n int) {
+			for range n {
+				p := x.Get().(*page)
+				p.data[0]++
+				x.Put(p)
+			}
+		}))
+}
+
+func oneReset(r *report) {
+	ours, std := &repool.Pool[*session]{Reset: (*session).reset}, &sync.Pool{New: newSession}
+	r.compare(
+		parallel("repool", 0, func(n int) {
+			for i := range n {
+				s := ours.Get()
+				s.id = i
+				ours.Put(s)
+			}
+		}),
+		parallel("sync.Pool", 1, func(n int) {
+			for i := range n {
+				s := std.Get().(*session)
+				s.id = i
+				s.reset()
+				std.Put(s)
+			}
+		}))
+}
+
+func oneZeroed(r *report) {
+	ours, std := new(repool.Pool[*session]), &sync.Pool{New: newSession}
+	r.compare(
+		parallel("repool", 0, func(n int) {
+			for i := range n {
+				s := ours.Get()
+				s.id = i
+				ours.Put(s)
+			}
+		}),
+		parallel("sync.Pool", 0, func(n int) {
+			for i := range n {
+				s := std.Get().(*session)
+				s.id = i
+				*s = session{}
+				std.Put(s)
+			}
+		}))
+}
+
+type pages [256]*page
+
+func batch(r *report) {
+	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
+	r.compare(
+		parallel("repool", 0, func(n int) {
+			var held pages
+			for range n {
+				for i := range held {
+					held[i] = ours.Get()
+				}
+				for _, p := range &held {
+					ours.Put(p)
+				}
+			}
+		}),
+		parallel("sync.Pool", 2, func(n int) {
+			var held pages
+			for range n {
+				for i := range held {
+					held[i] = std.Get().(*page)
+				}
+				for _, p := range &held {
+					std.Put(p)
+				}
+			}
+		}),
+		parallel("syncx", 1.2, func(n int) {
+			var held pages
+			for range n {
+				for i := range held {
+					held[i] = x.Get().(*page)
+				}
+				for _, p := range &held {
+					x.Put(p)
+				}
+			}
+		}))
+}
+
+// relay is a side that fills batches on one goroutine and drains them on another.
+func relay(name string, target float64, fill, drain func(*pages)) paired.Side {
+	const inFlight = 16
+	empty := make(chan *pages, inFlight)
+	for range inFlight {
+		empty <- new(pages)
+	}
+	return paired.Side{Name: name, Target: target, Run: func(n int) {
+		full := make(chan *pages, inFlight)
+		go func() {
+			defer close(full)
+			for range n {
+				held := <-empty
+				fill(held)
+				full <- held
+			}
+		}()
+		for held := range full {
+			drain(held)
+			empty <- held
+		}
+	}}
+}
+
+func handOff(r *report) {
+	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
+	r.compare(
+		relay("repool", 0, func(held *pages) {
+			for i := range held {
+				held[i] = ours.Get()
+			}
+		}, func(held *pages) {
+			for _, p := range held {
+				ours.Put(p)
+			}
+		}),
+		relay("sync.Pool", 2, func(held *pages) {
+			for i := range held {
+				held[i] = std.Get().(*page)
+			}
+		}, func(held *pages) {
+			for _, p := range held {
+				std.Put(p)
+			}
+		}),
+		relay("syncx", 1, func(held *pages) {
+			for i := range held {
+				held[i] = x.Get().(*page)
+			}
+		}, func(held *pages) {
+			for _, p := range held {
+				x.Put(p)
+			}
+		}))
+}
+
+// sliceSizes are spread evenly over the doublings from 64 B to 32 KiB.
+var sliceSizes = func() (sizes [1024]int) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for i := range sizes {
+		sizes[i] = int(64 * math.Exp2(9*rng.Float64()))
+	}
+	return sizes
+}()
+
+func sliceLoop(ours *repool.SlicePool[byte]) paired.Side {
+	return parallel("repool", 0, func(n int) {
+		for i := range uint(n) {
+			s := ours.Get(sliceSizes[i%1024])
+			s[0] = 1
+			ours.Put(s)
+		}
+	})
+}
+
+func dirtySlices(r *report) {
+	r.compare(
+		sliceLoop(&repool.SlicePool[byte]{Dirty: true}),
+		parallel("mcache", 1.2, func(n int) {
+			for i := range uint(n) {
+				s := mcache.Malloc(sliceSizes[i%1024])
+				s[0] = 1
+				mcache.Free(s)
+			}
+		}))
+}
+
+func zeroedSlices(r *report) {
+	r.compare(
+		sliceLoop(new(repool.SlicePool[byte])),
+		parallel("make", 5, func(n int) {
+			for i := range uint(n) {
+				s := make([]byte, sliceSizes[i%1024]) // on the heap, since its size varies
+				s[0] = 1
+			}
+		}))
+}
+
+func buffer(r *report) {
+	var (
+		ours    repool.BufferPool
+		std     = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+		valyala bytebufferpool.Pool
+		payload = bytes.Repeat([]byte("0123456789"), 100)
+	)
+	r.compare(
+		parallel("repool", 0, func(n int) {
+			for range n {
+				b := ours.Get()
+				b.Write(payload)
+				ours.Put(b)
+			}
+		}),
+		parallel("sync.Pool", 1.05, func(n int) {
+			for range n {
+				b := std.Get().(*bytes.Buffer)
+				b.Write(payload)
+				b.Reset()
+				std.Put(b)
+			}
+		}),
+		parallel("bytebufferpool", 1.15, func(n int) {
+			for range n {
+				b := valyala.Get()
+				_, _ = b.Write(payload)
+				valyala.Put(b)
+			}
+		}))
+}

@@ -1,0 +1,79 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"hash/maphash"
+	"unsafe"
+
+	"github.com/repool/repool/internal/race"
+)
+
+// Poison fills released bytes. It is not valid UTF-8 when repeated, and makes
+// an absurd integer of any width.
+const Poison = 0xDB
+
+// A Region is a piece of a pooled value's memory. An empty one is not tracked.
+type Region struct {
+	Ptr unsafe.Pointer
+	Len int
+	// Scratch says that the contents hold no pointers and need not survive, so
+	// they are poisoned. Other regions get a checksum.
+	Scratch bool
+
+	sum uint64
+}
+
+// Bytes returns the scratch region of b, up to its capacity.
+func Bytes(b []byte) Region {
+	return Region{Ptr: unsafe.Pointer(unsafe.SliceData(b)), Len: cap(b), Scratch: true}
+}
+
+var (
+	seed   = maphash.MakeSeed()
+	poison = []byte{Poison}
+)
+
+//go:norace
+func (r *Region) span() span { return span{uintptr(r.Ptr), uintptr(r.Ptr) + uintptr(r.Len)} }
+
+//go:norace
+func (r *Region) bytes() []byte { return unsafe.Slice((*byte)(r.Ptr), r.Len) }
+
+// seal makes later changes to the region detectable. To the race detector it is
+// a write, so that any use that is not ordered before it is reported.
+//
+//go:norace
+func (r *Region) seal() {
+	race.Write(r.Ptr, r.Len)
+	b := r.bytes()
+	if !r.Scratch {
+		r.sum = maphash.Bytes(seed, b)
+		return
+	}
+	b[0] = Poison
+	for n := 1; n < len(b); n *= 2 {
+		copy(b[n:], b[:n])
+	}
+}
+
+// damage describes how the region has changed since seal, or returns "".
+//
+//go:norace
+func (r *Region) damage() string {
+	b := r.bytes()
+	if !r.Scratch {
+		if maphash.Bytes(seed, b) != r.sum {
+			return "its contents changed"
+		}
+		return ""
+	}
+	if bytes.Count(b, poison) == len(b) {
+		return ""
+	}
+	i := 0
+	for i < len(b)-1 && b[i] == Poison {
+		i++
+	}
+	return fmt.Sprintf("byte %d of %d became %#02x", i, len(b), b[i])
+}

@@ -1,0 +1,94 @@
+package engine
+
+import "sync/atomic"
+
+// A budget keeps a store within MaxBytes. A value on a shelf is paid for
+// exactly. A hand gets credit in advance, so that the fast path need not ask.
+// The zero value has no limit.
+type budget struct {
+	max int64 // never changes
+
+	_ [cacheLine]byte // a store's other fields are mostly read
+
+	free atomic.Int64
+	// loose is the credit that hands may still be given. Credit in one P's hand
+	// is no use to another P, so all of it together is a quarter of max at most.
+	loose atomic.Int64
+}
+
+//go:norace
+func (b *budget) init(maxBytes int64) {
+	b.max = maxBytes
+	b.free.Store(maxBytes)
+	b.loose.Store(maxBytes / 4)
+}
+
+// take pays for n bytes, if it can.
+//
+//go:norace
+func (b *budget) take(n int) bool {
+	if b.max == 0 {
+		return true
+	}
+	_, ok := withdraw(&b.free, n, n)
+	return ok
+}
+
+// give undoes take.
+//
+//go:norace
+func (b *budget) give(n int) {
+	if b.max != 0 {
+		b.free.Add(int64(n))
+	}
+}
+
+// advance returns between least and most bytes of credit for a hand. That
+// includes paid, the bytes of the values that the hand starts with.
+//
+//go:norace
+func (b *budget) advance(paid, least, most int) (credit int, ok bool) {
+	if b.max == 0 {
+		return most, true
+	}
+	return b.advanceLimited(paid, least, most)
+}
+
+//go:norace
+func (b *budget) advanceLimited(paid, least, most int) (credit int, ok bool) {
+	allowed, ok := withdraw(&b.loose, least, most)
+	if !ok {
+		return 0, false
+	}
+	if extra, ok := withdraw(&b.free, least-paid, allowed-paid); ok {
+		b.loose.Add(int64(allowed - paid - extra))
+		return paid + extra, true
+	}
+	b.loose.Add(int64(allowed))
+	return 0, false
+}
+
+// settle ends a hand's credit, leaving kept bytes paid for.
+//
+//go:norace
+func (b *budget) settle(credit, kept int) {
+	if b.max != 0 {
+		b.free.Add(int64(credit - kept))
+		b.loose.Add(int64(credit))
+	}
+}
+
+// withdraw takes as much as it can from a balance, between least and most.
+//
+//go:norace
+func withdraw(balance *atomic.Int64, least, most int) (int, bool) {
+	for {
+		old := balance.Load()
+		if old < int64(least) {
+			return 0, false
+		}
+		if n := min(old, int64(most)); balance.CompareAndSwap(old, old-n) {
+			return int(n), true
+		}
+	}
+}

@@ -1,0 +1,23 @@
+//go:build !purego
+
+// Package proc ties a goroutine to its P, the scheduler's processor, for a few
+// instructions. It is the only place that reaches into the runtime.
+package proc
+
+import _ "unsafe" // for go:linkname
+
+// Exclusive reports whether a pinned goroutine is the only one with its index.
+const Exclusive = true
+
+// Pin keeps the goroutine on its P until [Unpin], and returns the P's index. In
+// between, a panic, a blocking call or a user's callback is fatal.
+//
+// The runtime keeps both names for outside use; see go.dev/issue/67401.
+//
+//go:linkname Pin runtime.procPin
+func Pin() int
+
+// Unpin ends the section that [Pin] began.
+//
+//go:linkname Unpin runtime.procUnpin
+func Unpin()

@@ -1,0 +1,205 @@
+package repool
+
+import (
+	"math"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"github.com/repool/repool/internal/check"
+	"github.com/repool/repool/internal/engine"
+	"github.com/repool/repool/internal/proc"
+	"github.com/repool/repool/internal/sizeclass"
+)
+
+// A SlicePool reuses the storage of slices, of any length.
+//
+// It keeps slices by size class, four to a doubling, so a small request never
+// gets, or keeps alive, much larger storage. The zero SlicePool is ready to use.
+// See the package documentation for what all pools promise.
+type SlicePool[E any] struct {
+	// Name lists the pool in package poolstats, and in reports of misuse.
+	Name string
+
+	// Dirty lets Get return the last user's data. Elements that hold pointers
+	// are cleared all the same.
+	Dirty bool
+
+	// MaxSize makes Put drop slices of more bytes, counting capacity. 0 means no
+	// fixed cap.
+	MaxSize int
+
+	// MaxBytes is the most idle bytes kept. With 0, demand alone bounds them.
+	MaxBytes int64
+
+	// IdleTimeout is how long an unused slice is kept. 0 means 5 seconds, and a
+	// negative value for ever.
+	IdleTimeout time.Duration
+
+	state lazy[arrays[E]]
+}
+
+// sliceHandBytes is how much of each size class a P may keep to itself.
+const sliceHandBytes = 128 << 10
+
+// arrays is the state of a SlicePool. An idle slice is kept as a pointer to its
+// first element; its size gives the capacity.
+type arrays[E any] struct {
+	maxLen   int  // of a slice that is kept; the class that would pass it stops at it
+	clears   bool // Put clears the elements
+	pointers bool // they hold pointers
+	bins     [sizeclass.Count]engine.Bin[*E]
+	core[*E]
+}
+
+func (p *SlicePool[E]) setUp() *arrays[E] {
+	t := reflect.TypeFor[E]()
+	name := t.String()
+	if t == reflect.TypeFor[byte]() {
+		name = "byte"
+	}
+	s := &arrays[E]{pointers: holdsPointers(t)}
+	s.clears = s.pointers || !p.Dirty
+	s.init(settings{"SlicePool[" + name + "]", "[]" + name, p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout},
+		s.bins[:], sliceHandBytes)
+	if size := elemSize[E](); size > 0 { // else there is no storage to keep
+		s.maxLen = min(s.maxSize/size, sizeclass.Max, math.MaxInt/size/2)
+	}
+	return publish(&p.state, s, &s.core, p.Name)
+}
+
+func (p *SlicePool[E]) ready() *arrays[E] {
+	if s := p.state.get(); s != nil {
+		return s
+	}
+	return p.setUp()
+}
+
+func elemSize[E any]() int { return int(unsafe.Sizeof(*(*E)(nil))) }
+
+// whole returns an idle slice, up to its capacity.
+func whole[E any](it engine.Item[*E]) []E {
+	return unsafe.Slice(it.Value, uint(it.Size)/uint(max(elemSize[E](), 1)))
+}
+
+// Get returns a slice of length n and a capacity of at most 2n. Unless the pool
+// is Dirty, it is zero up to its capacity. Get(0) is nil. A negative or
+// impossible n panics as make does.
+//
+//go:norace
+func (p *SlicePool[E]) Get(n int) []E {
+	if s := p.state.get(); engine.Inline && s != nil && uint(n-1) < uint(s.maxLen) {
+		bin := &s.bins[sizeclass.Up(n)]
+		if l := bin.Local(proc.Pin()); l != nil {
+			if it, ok := l.Pop(); ok {
+				proc.Unpin()
+				return whole(it)[:n]
+			}
+		}
+		proc.Unpin()
+	}
+	return p.getSlow(n)
+}
+
+//go:norace
+func (p *SlicePool[E]) getSlow(n int) (slice []E) {
+	s := p.ready()
+	var it engine.Item[*E]
+	var ok bool
+	switch {
+	case n == 0:
+		return nil
+	case n < 0 || n > s.maxLen:
+		slice = make([]E, n)
+		s.store.Count(engine.Miss)
+	default:
+		// Every slice in a class is shorter than the next class's length.
+		class := sizeclass.Up(n)
+		last := sizeclass.Down(2*min(n, sizeclass.Max/2)) - 1
+		if it, ok = s.store.Get(class, last); ok {
+			slice = whole(it)[:n]
+		} else {
+			slice = make([]E, n, min(sizeclass.Len(class), s.maxLen))
+		}
+	}
+	if check.Enabled {
+		check.Lend(s.describe(slice), it.Ticket)
+		if ok && s.clears {
+			clear(slice[:cap(slice)]) // of poison
+		}
+	}
+	return slice
+}
+
+// Put keeps s[:cap(s)] for a later Get. It may have been resliced or grown, or
+// never have come from the pool. The caller must not use it again, through s or
+// any other slice. A nil s is ignored.
+//
+//go:norace
+func (p *SlicePool[E]) Put(s []E) {
+	a := p.state.get()
+	if !engine.Inline || a == nil || uint(cap(s)-1) >= uint(a.maxLen-1) || a.maxLen == 0 {
+		p.putSlow(s, "Put")
+		return
+	}
+	if a.clears {
+		clear(s[:cap(s)])
+	}
+	class, first, size := sizeclass.Down(cap(s)), unsafe.SliceData(s), cap(s)*elemSize[E]()
+	bin := &a.bins[class]
+	if l := bin.Local(proc.Pin()); l != nil && l.Push(first, size) {
+		proc.Unpin()
+		return
+	}
+	proc.Unpin()
+	a.store.Put(class, engine.Item[*E]{Value: first, Size: size})
+}
+
+// putSlow is Put, on behalf of the method named call.
+//
+//go:norace
+func (p *SlicePool[E]) putSlow(s []E, call string) {
+	a := p.ready()
+	if s == nil {
+		return
+	}
+	s = s[:cap(s)]
+	it := engine.Item[*E]{Value: unsafe.SliceData(s), Size: len(s) * elemSize[E]()}
+	fits := 0 < len(s) && len(s) <= a.maxLen
+	wipe := fits && a.clears
+	if check.Enabled {
+		it.Ticket = check.Release(a.describe(s), call, func() { clearIf(wipe, s) })
+	} else {
+		clearIf(wipe, s)
+	}
+	switch {
+	case fits && len(s) == a.maxLen: // where Get looks for it
+		a.store.Put(sizeclass.Up(len(s)), it)
+	case fits:
+		a.store.Put(sizeclass.Down(len(s)), it)
+	case it.Size > a.maxSize:
+		a.store.Count(engine.TooLarge)
+	default:
+		a.store.Count(engine.Dropped)
+	}
+}
+
+func clearIf[E any](wanted bool, s []E) {
+	if wanted {
+		clear(s)
+	}
+}
+
+//go:norace
+func (a *arrays[E]) describe(s []E) check.Value {
+	return check.Value{What: a.what, Regions: [3]check.Region{{
+		Ptr: unsafe.Pointer(unsafe.SliceData(s)), Len: cap(s) * elemSize[E](), Scratch: !a.pointers,
+	}}}
+}
+
+// Clear lets go of every idle slice.
+func (p *SlicePool[E]) Clear() { p.ready().store.Clear() }
+
+// Stats returns the pool's statistics. Grow and Append count as a Get and a Put
+// when they change storage; Get(0) does not count.
+func (p *SlicePool[E]) Stats() Stats { return Stats(p.ready().store.Stats()) }
