@@ -1,0 +1,181 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/repool/repool/tools/internal/human"
+	"github.com/repool/repool/tools/internal/stats"
+)
+
+// prefix returns the run's name to begin a sentence with, if it needs one.
+func (r *Run) prefix() string {
+	if r.Name == "" {
+		return ""
+	}
+	return r.Name + ": "
+}
+
+// Describe says what load the run was, in one line.
+func (r *Run) Describe() string {
+	pace := human.Count(int64(r.Concurrency)) + " at a time"
+	if r.Rate > 0 {
+		pace = human.Number(r.Rate) + " a second"
+	}
+	return fmt.Sprintf("%s%s %s, %s for %s", r.prefix(), r.Method, r.URL, pace, human.Duration(r.Duration))
+}
+
+// A measure is a row of the table. Its value is absent for some runs.
+type measure struct {
+	name   string
+	format func(float64) string
+	value  func(*Run) (v float64, ok bool)
+}
+
+func nanoseconds(v float64) string { return human.Duration(time.Duration(v)) }
+
+func ofRun[T ~int64 | ~float64](name string, format func(float64) string, value func(*Run) T) measure {
+	return measure{name, format, func(r *Run) (float64, bool) { return float64(value(r)), true }}
+}
+
+func ofTarget[T ~int64 | ~float64](name string, format func(float64) string, value func(*Target) T) measure {
+	return measure{name, format, func(r *Run) (float64, bool) {
+		if r.Target == nil {
+			return 0, false
+		}
+		return float64(value(r.Target)), true
+	}}
+}
+
+var measures = []measure{
+	ofRun("requests", human.Number, func(r *Run) int64 { return r.Requests }),
+	ofRun("errors", human.Number, func(r *Run) int64 { return r.Errors }),
+	ofRun("requests a second", human.Number, func(r *Run) float64 { return r.PerSecond }),
+	ofRun("latency p50", nanoseconds, func(r *Run) time.Duration { return r.Latency.P50 }),
+	ofRun("latency p90", nanoseconds, func(r *Run) time.Duration { return r.Latency.P90 }),
+	ofRun("latency p99", nanoseconds, func(r *Run) time.Duration { return r.Latency.P99 }),
+	ofRun("latency p99.9", nanoseconds, func(r *Run) time.Duration { return r.Latency.P999 }),
+	ofRun("latency max", nanoseconds, func(r *Run) time.Duration { return r.Latency.Max }),
+	ofTarget("bytes a request", human.Bytes, func(t *Target) float64 { return t.BytesPerRequest }),
+	ofTarget("allocations a request", human.Number, func(t *Target) float64 { return t.AllocsPerRequest }),
+	ofTarget("collections", human.Number, func(t *Target) int64 { return t.Collections }),
+	ofTarget("total pause", nanoseconds, func(t *Target) time.Duration { return t.PauseTotal }),
+	ofTarget("longest pause", nanoseconds, func(t *Target) time.Duration { return t.PauseMax }),
+	ofTarget("peak heap (sampled)", human.Bytes, func(t *Target) int64 { return t.PeakHeap }),
+}
+
+// poolMeasures returns a row for each pool that any run saw in use.
+func (r *Result) poolMeasures() []measure {
+	var rows []measure
+	rates := map[poolKey]map[*Run]float64{}
+	for _, run := range r.Runs {
+		if run.Target == nil {
+			continue
+		}
+		for _, p := range run.Target.Pools {
+			key := poolKey{p.Name, p.Kind}
+			if rates[key] == nil {
+				rates[key] = map[*Run]float64{}
+				rows = append(rows, measure{"hit rate of " + p.Name, human.Percent, func(run *Run) (float64, bool) {
+					rate, ok := rates[key][run]
+					return rate, ok
+				}})
+			}
+			rates[key][run] = p.HitRate
+		}
+	}
+	return rows
+}
+
+// Table returns a row of headings and a row for each measure, with a column
+// for each run and, for two runs, one for the change.
+func (r *Result) Table() [][]string {
+	head := []string{""}
+	for _, run := range r.Runs {
+		head = append(head, run.Name)
+	}
+	if len(r.Runs) == 2 {
+		head = append(head, "change")
+	}
+	table := [][]string{head}
+	for _, m := range slices.Concat(measures, r.poolMeasures()) {
+		row := make([]string, len(head))
+		row[0] = m.name
+		var values []float64
+		for i, run := range r.Runs {
+			row[1+i] = "-"
+			if v, ok := m.value(run); ok {
+				row[1+i], values = m.format(v), append(values, v)
+			}
+		}
+		if len(r.Runs) == 2 && len(values) == 2 && values[0] != 0 {
+			row[3] = stats.Change(stats.Ratio(values[0], values[1]))
+		}
+		if len(values) > 0 {
+			table = append(table, row)
+		}
+	}
+	return table
+}
+
+// Label names the comparison for people.
+func (c Comparison) Label(sweep bool) string {
+	label := "latency " + c.Measure
+	if c.Measure == "perSecond" {
+		label = "requests a second"
+	}
+	if sweep {
+		label += fmt.Sprintf(", c=%d", c.Concurrency)
+	}
+	return label
+}
+
+// ErrorLines returns a line for each cause of errors in each run.
+func (r *Result) ErrorLines() (lines []string) {
+	for _, run := range r.Runs {
+		for _, c := range run.Causes {
+			lines = append(lines, fmt.Sprintf("%s%s × %s", run.prefix(), human.Count(c.Count), c.Cause))
+		}
+	}
+	return lines
+}
+
+// Warnings returns all that a reader should know before trusting the figures.
+func (r *Result) Warnings() (warnings []string) {
+	if r.Interrupted {
+		warnings = append(warnings, "The load was interrupted; the figures cover the part that ran.")
+	}
+	if r.Apart {
+		warnings = append(warnings, "These runs were made at different times, so a change in time may be the machine's. "+
+			"For a verdict, give repool load both URLs.")
+	}
+	for _, run := range r.Runs {
+		for _, w := range run.Warnings {
+			warnings = append(warnings, run.prefix()+w)
+		}
+	}
+	for _, m := range r.Missed {
+		warnings = append(warnings, "Missed: "+m+".")
+	}
+	return warnings
+}
+
+// Join sets the runs of two saved results side by side, under the given names.
+func Join(names [2]string, results [2]*Result) *Result {
+	joined := &Result{Header: results[0].Header, Apart: true}
+	for i, r := range results {
+		for _, run := range r.Runs {
+			named := *run
+			if named.Name = names[i]; run.Name != "" {
+				named.Name += " " + run.Name
+			}
+			joined.Runs = append(joined.Runs, &named)
+		}
+		for _, m := range r.Missed {
+			joined.Missed = append(joined.Missed, names[i]+": "+m)
+		}
+		joined.Interrupted = joined.Interrupted || r.Interrupted
+	}
+	return joined
+}
