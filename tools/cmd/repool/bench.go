@@ -1,0 +1,5 @@
+package main
+
+import "github.com/repool/repool/tools/internal/bench"
+
+func init() { jobs = append(jobs, bench.Command) }

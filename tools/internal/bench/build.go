@@ -1,0 +1,196 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/bench/checkout"
+	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/proc"
+)
+
+// A tree is the source of one side: the working tree, or the copy of a commit.
+type tree struct {
+	side     string // result.BaseSide or WorkSide; empty without -base
+	label    string // for messages
+	dir      string // where the go command runs
+	env      []string
+	patterns []string
+	goEnv    struct{ GOVERSION, GOWORK, GOFLAGS string }
+}
+
+// A binary is the compiled tests of one package in one tree.
+type binary struct {
+	tree *tree
+	pkg  string // the import path; on both sides, that in the working tree
+	dir  string // the package's directory, where its benchmarks expect to run
+	path string
+}
+
+// build compiles the benchmarks of each side.
+func (s *session) build(ctx context.Context) ([]*binary, error) {
+	dir, err := os.Getwd()
+	if err := errors.Join(err, os.Mkdir(s.temp(), 0o777)); err != nil {
+		return nil, err
+	}
+	work := &tree{label: "the working tree", dir: dir, env: s.environ(dir), patterns: s.packages}
+	if err := work.readGoEnv(ctx); err != nil {
+		return nil, err
+	}
+	s.result.Machine.Go = work.goEnv.GOVERSION
+	if s.base == "" {
+		return s.buildTree(ctx, work, alignment(work))
+	}
+
+	s.progress.showf("checking out %s", s.base)
+	copied, err := checkout.New(ctx, dir, s.base, s.scratch)
+	if err != nil {
+		return nil, err
+	}
+	base, err := s.baseTree(ctx, work, copied)
+	if err != nil {
+		return nil, fmt.Errorf("cannot build %s: %w", s.base, err)
+	}
+	work.side, s.result.A, s.result.B = result.WorkSide, base.label, work.label
+	if a, b := base.goEnv.GOVERSION, work.goEnv.GOVERSION; a != b {
+		s.result.Warnf("the sides ask for different toolchains: %s and %s", a, b)
+	}
+	flags := alignment(work, base)
+	after, err := s.buildTree(ctx, work, flags)
+	if err != nil {
+		return nil, err
+	}
+	before, err := s.buildTree(ctx, base, flags)
+	if err != nil {
+		return nil, err
+	}
+	// A package is the same one in both when its directory is, even if the module was renamed.
+	names := map[string]string{}
+	for _, b := range after {
+		names[copied.Move(b.dir)] = b.pkg
+	}
+	for _, b := range before {
+		if name, ok := names[b.dir]; ok {
+			b.pkg = name
+		}
+	}
+	return append(before, after...), nil
+}
+
+func (s *session) baseTree(ctx context.Context, work *tree, copied *checkout.Checkout) (*tree, error) {
+	gowork, err := copied.Relocate(work.goEnv.GOWORK)
+	if err != nil {
+		return nil, err
+	}
+	base := &tree{side: result.BaseSide, label: s.base, dir: copied.Dir, env: s.environ(copied.Dir, "GOWORK="+gowork)}
+	if !strings.HasPrefix(copied.Commit, s.base) {
+		base.label = fmt.Sprintf("%s (%.7s)", s.base, copied.Commit)
+	}
+	for _, pattern := range s.packages {
+		base.patterns = append(base.patterns, copied.Move(pattern))
+	}
+	return base, base.readGoEnv(ctx)
+}
+
+// alignment returns the flag that starts every function on a cache line, where
+// all the trees can use it. Without it, an edit in one function moves the others
+// against the cache lines, which alone changes the speed of a tight loop.
+func alignment(trees ...*tree) []string {
+	for _, t := range trees {
+		release, _, _ := strings.Cut(t.goEnv.GOVERSION, " ")
+		if version.Compare(release, "go1.25") < 0 || strings.Contains(t.goEnv.GOFLAGS, "-ldflags") {
+			return nil
+		}
+	}
+	return []string{"-ldflags=-funcalign=64"}
+}
+
+func (t *tree) goCommand(ctx context.Context, args ...string) ([]byte, error) {
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Env = t.dir, t.env
+	return proc.Output(ctx, cmd)
+}
+
+func (t *tree) readGoEnv(ctx context.Context) error {
+	out, err := t.goCommand(ctx, "env", "-json", "GOVERSION", "GOWORK", "GOFLAGS")
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(out, &t.goEnv)
+}
+
+// A goPackage is what go list says of a package.
+type goPackage struct {
+	ImportPath, Dir           string
+	TestGoFiles, XTestGoFiles []string
+	Error                     *struct{ Pos, Err string }
+}
+
+func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*binary, error) {
+	var tags []string
+	if s.tags != "" {
+		tags = []string{"-tags=" + s.tags}
+	}
+	packages, err := t.list(ctx, tags)
+	if err != nil {
+		return nil, fmt.Errorf("cannot build %s: %w", t.label, err)
+	}
+	var binaries []*binary
+	for i, p := range packages {
+		s.progress.showf("building %s in %s", p.ImportPath, t.label)
+		b := &binary{tree: t, pkg: p.ImportPath, dir: p.Dir, path: filepath.Join(s.scratch, fmt.Sprintf("%s%d.test.exe", t.side, i))}
+		what := []string{p.ImportPath}
+		if p.ImportPath == "command-line-arguments" { // the patterns name files
+			what = t.patterns
+		}
+		if _, err := t.goCommand(ctx, slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, tags, flags, what)...); err != nil {
+			return nil, fmt.Errorf("cannot build %s in %s:\n%w", p.ImportPath, t.label, err)
+		}
+		binaries = append(binaries, b)
+	}
+	return binaries, nil
+}
+
+// list returns the packages that have benchmarks.
+func (t *tree) list(ctx context.Context, tags []string) ([]goPackage, error) {
+	args := slices.Concat([]string{"list", "-e", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Error"}, tags, []string{"--"}, t.patterns)
+	out, err := t.goCommand(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	var packages []goPackage
+	for dec := json.NewDecoder(bytes.NewReader(out)); ; {
+		var p goPackage
+		if err := dec.Decode(&p); errors.Is(err, io.EOF) {
+			return packages, nil
+		} else if err != nil {
+			return nil, err
+		}
+		files := slices.Concat(p.TestGoFiles, p.XTestGoFiles)
+		// A package that the commit does not have yet is no error.
+		if p.Error != nil && (t.side != result.BaseSide || len(files) > 0) {
+			return nil, errors.New(strings.TrimPrefix(p.Error.Pos+": "+p.Error.Err, ": "))
+		}
+		if slices.ContainsFunc(files, p.mayHoldBenchmark) {
+			packages = append(packages, p)
+		}
+	}
+}
+
+var benchmarkFunc = regexp.MustCompile(`func\s+Benchmark`)
+
+func (p goPackage) mayHoldBenchmark(file string) bool {
+	source, err := os.ReadFile(filepath.Join(p.Dir, file))
+	return err != nil || benchmarkFunc.Match(source)
+}

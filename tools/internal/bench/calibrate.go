@@ -1,0 +1,162 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/stats"
+)
+
+// A pace is how a member is run in each round: in a new process, for some stints
+// of a fixed number of iterations. If there are several, the first only warms
+// the process up, and the sample is the median of the rest.
+type pace struct{ iterations, stints int }
+
+const (
+	// Short stints keep the two sides of a pair close in time.
+	shortStint = 5 * time.Millisecond
+	// A stint starts from an empty heap, so one that allocates is stretched until
+	// it holds a few collections: their cost is part of the result.
+	stintBytes, stretchedStint = 16 << 20, 25 * time.Millisecond
+	// A stint this long needs no warming up, and evens out its own noise.
+	longStint = 100 * time.Millisecond
+	// Members whose counts of iterations are within this factor share one count.
+	alike = 8
+	// Package testing stops here too.
+	mostIterations = 1e9
+)
+
+// calibrate sets the pace of each member of g.
+func (s *session) calibrate(ctx context.Context, g *group) error {
+	stints := math.MaxInt
+	for _, m := range g.members {
+		if s.outOfTime() {
+			return nil
+		}
+		var err error
+		if m.pace, err = s.findPace(ctx, m); err != nil {
+			return err
+		}
+		stints = min(stints, m.pace.stints)
+	}
+	// The cost of an iteration can depend on how many there are, and so does the
+	// share of any set-up, so sides that are alike must run in just the same way.
+	rest := slices.SortedFunc(slices.Values(g.members), func(a, b *member) int { return a.pace.iterations - b.pace.iterations })
+	for len(rest) > 0 {
+		n := 1
+		for n < len(rest) && rest[n].pace.iterations/alike < rest[0].pace.iterations {
+			n++
+		}
+		between := math.Sqrt(float64(rest[0].pace.iterations) * float64(rest[n-1].pace.iterations))
+		for _, m := range rest[:n] {
+			m.pace = pace{int(math.Round(between)), stints}
+		}
+		rest = rest[n:]
+	}
+	g.calibrated = true
+	return nil
+}
+
+// A probe is what a trial run says of one stint, in nanoseconds.
+type probe struct {
+	iterations float64
+	timed      float64 // by the benchmark's timer
+	wall       float64 // by the clock, set-up and all
+	goal       float64 // what timed should be
+}
+
+func (s *session) probe(ctx context.Context, m *member, iterations float64) (probe, error) {
+	// The quicker of two stints: one may be held up, or pay for a first use.
+	readings, took, err := s.runMember(ctx, m, int(iterations), 2)
+	if err != nil {
+		return probe{}, err
+	}
+	values := slices.MinFunc(readings, func(a, b reading) int {
+		return cmp.Compare(a.Values[result.Time], b.Values[result.Time])
+	}).Values
+	return probe{iterations, max(iterations*values[result.Time], 0), float64(took) / 2, cmp.Or(float64(s.stint), stintFor(values))}, nil
+}
+
+// pace returns the pace for stints that are scale times as long as p's.
+func (p probe) pace(scale float64) pace {
+	n := min(max(math.Round(p.iterations*scale), 1), mostIterations)
+	scale = n / p.iterations
+	switch {
+	case p.timed*scale >= float64(longStint):
+		return pace{int(n), 1}
+	case p.wall*min(scale, 1) >= float64(longStint)/2:
+		return pace{int(n), 2}
+	}
+	return pace{int(n), 4}
+}
+
+// findPace raises the count of iterations until a stint is long enough. Package
+// testing would do that too, but it goes by the timer alone, and so takes seconds
+// over a stint whose iterations stop the timer.
+func (s *session) findPace(ctx context.Context, m *member) (pace, error) {
+	first, err := s.probe(ctx, m, float64(max(s.iterations, 1)))
+	if err != nil || s.iterations > 0 || first.timed >= max(first.goal, float64(longStint)) {
+		return first.pace(1), err
+	}
+	for n, doubted := 4.0, false; ; {
+		p, err := s.probe(ctx, m, n)
+		if err != nil {
+			return pace{}, err
+		}
+		// If n iterations take far less than n times one, that one was mostly
+		// set-up with the timer running, which only a longer stint can dwarf.
+		if s.stint == 0 && p.timed < n*first.timed/2 {
+			p.goal = max(p.goal, min(20*first.timed, float64(time.Second)))
+		}
+		// Past one iteration, a benchmark on b.N sets up twice. A time of zero
+		// makes its quotient infinite, as it should.
+		byTimer := p.goal / p.timed
+		byClock := max(4*p.goal, float64(longStint)) / max(p.wall-2*first.wall, 0)
+		switch scale := min(byTimer, byClock); {
+		case scale > 2 && n < mostIterations:
+			n, doubted = min(math.Round(n*min(scale, 100)), mostIterations), false
+		case byClock < byTimer && !doubted: // the machine may have stalled
+			doubted = true
+		default:
+			return p.pace(scale), nil
+		}
+	}
+}
+
+// stintFor returns the length in nanoseconds of a stint of a benchmark with
+// those values.
+func stintFor(values map[string]float64) float64 {
+	const short, stretched = float64(shortStint), float64(stretchedStint)
+	perByte := values[result.Time] / values[result.Bytes]
+	if collects := perByte*stintBytes/8 <= stretched; !collects {
+		return short
+	}
+	return min(max(perByte*stintBytes, short), stretched)
+}
+
+func (s *session) runMember(ctx context.Context, m *member, iterations, stints int) ([]reading, time.Duration, error) {
+	start := s.now()
+	readings, err := s.execute(ctx, invocation{m.binary, m.Stem(), m.Procs, pace{iterations, stints}})
+	return readings, s.now().Sub(start), err
+}
+
+// sample runs m once at its pace.
+func (s *session) sample(ctx context.Context, m *member) (result.Sample, error) {
+	readings, _, err := s.runMember(ctx, m, m.pace.iterations, m.pace.stints)
+	if err != nil {
+		return result.Sample{}, err
+	}
+	var stints []result.Sample
+	for _, r := range readings[min(1, len(readings)-1):] {
+		stints = append(stints, r.Sample)
+	}
+	sample := result.Sample{Iterations: m.pace.iterations, Values: map[string]float64{}}
+	for _, unit := range result.Units(stints...) {
+		sample.Values[unit] = stats.Median(result.Values(stints, unit))
+	}
+	return sample, nil
+}

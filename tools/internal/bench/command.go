@@ -1,0 +1,118 @@
+// Package bench is the command that says whether one benchmark is really faster
+// than another, on a noisy machine too.
+//
+// It builds each side once (build.go), lists the benchmarks and pairs them
+// (plan.go), sizes their runs (calibrate.go), and runs them in rounds until each
+// comparison is settled (rounds.go).
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/saved"
+	"github.com/repool/repool/tools/internal/stats"
+)
+
+const description = `Runs the two sides in short rounds, in random order, and judges the ratio of
+each round. It stops when every verdict is clear or the budget is spent.
+
+Examples:
+  repool bench -base main ./codec
+  repool bench -base main -bench Encode -fail-slower 5% -budget 3m ./codec
+  repool bench -compare NoPool,Pool -cpu 1,2,4 -o saved.json ./codec
+  repool bench -base HEAD -format benchfmt | benchstat -col side -`
+
+// Command returns the bench command.
+func Command() *cli.Command {
+	return &cli.Command{
+		Name:        "bench",
+		Usage:       "find out whether B is really faster than A",
+		ArgsUsage:   "[PACKAGE...]",
+		Description: description,
+		Flags:       flags(),
+		Action:      run,
+	}
+}
+
+func run(ctx context.Context, cmd *cli.Command) error {
+	o, err := readOptions(cmd)
+	if err != nil {
+		return cli.Usagef("%w", err)
+	}
+	if o.output != "" {
+		if err := saved.CheckWritable(o.output); err != nil {
+			return err
+		}
+	}
+	if !signal.Ignored(syscall.SIGHUP) { // a closed terminal is as good as Ctrl-C
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+
+	s := newSession(o, cmd.ErrWriter)
+	err = s.run(ctx)
+	r := s.result
+	if err != nil && ctx.Err() != nil {
+		r.Interrupted, err = true, errors.New("interrupted")
+	} else if err != nil {
+		r.Warnf("the run ended early: %s", strings.TrimSuffix(strings.SplitN(err.Error(), "\n", 2)[0], ":"))
+	}
+	measured := slices.ContainsFunc(r.Benchmarks, func(b *result.Benchmark) bool { return len(b.Samples) > 0 })
+
+	// A run that ended with nothing does not replace the results of an earlier one.
+	var saveErr, showErr error
+	if o.output != "" && (err == nil || measured || r.Interrupted && isEmpty(o.output)) {
+		saveErr = saved.Write(o.output, r)
+	}
+	if err == nil || r.Interrupted && measured {
+		showErr = r.Show(cmd.Writer, cmd.ErrWriter, cli.Format(cmd))
+	}
+	if err := errors.Join(err, saveErr, showErr); err != nil {
+		return err
+	}
+	return o.gate.check(r.Rows)
+}
+
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.Size() == 0
+}
+
+// A gate is the limit that -fail-slower sets.
+type gate struct {
+	set   bool
+	limit float64 // 0.05 for 5%
+}
+
+// fails reports whether the row is a slowdown established to be beyond the limit.
+func (g gate) fails(row result.Row) bool {
+	return g.set && row.Unit == result.Time && row.Verdict == stats.Worse && row.Low > 1+g.limit
+}
+
+// open reports whether the row's interval still lies on both sides of the limit.
+func (g gate) open(row result.Row) bool {
+	return g.set && row.Unit == result.Time && row.Verdict != stats.Same && row.High > 1+g.limit && !g.fails(row)
+}
+
+func (g gate) check(rows []result.Row) error {
+	var slower []string
+	for _, row := range rows {
+		if g.fails(row) {
+			slower = append(slower, fmt.Sprintf("%s (%s)", row.Name, row.Interval()))
+		}
+	}
+	if len(slower) == 0 {
+		return nil
+	}
+	return cli.Findingsf("slower by more than %.4g%%: %s", g.limit*100, strings.Join(slower, ", "))
+}
