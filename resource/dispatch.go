@@ -39,8 +39,8 @@ type supply struct {
 
 // survey weighs the jobs by their age. Waiters count on a young job. They count
 // on an older Open only while the one that it began for, or an earlier one, is
-// still in line: a slow Open is not repeated for its own caller, yet a hung one
-// does not starve the callers that come later.
+// still in line, or if the latest Open was about as slow. So a slow Open is not
+// repeated for its own caller, yet a hung one does not starve those that follow.
 func (p *Pool[T]) survey(now alarm.Time) supply {
 	s := supply{changes: alarm.Never}
 	before := func(t alarm.Time) bool {
@@ -63,7 +63,8 @@ func (p *Pool[T]) survey(now alarm.Time) supply {
 		case j.kind == opening && before(j.slowAt):
 			s.youngOpens++
 			s.opens++
-		case j.kind == opening && head != nil && head.ticket <= j.ticket && before(j.hungAt):
+		case j.kind == opening && head != nil && before(j.hungAt) &&
+			(head.ticket <= j.ticket || before(j.started+2*p.ramp.latest)):
 			s.opens++
 		case j.kind == checking && before(j.slowAt):
 			s.pings++

@@ -1,6 +1,10 @@
 package resource
 
-import "github.com/repool/repool/internal/leak"
+import (
+	"runtime"
+
+	"github.com/repool/repool/internal/leak"
+)
 
 // A Lease is the right to use one resource until Release, Discard or Hijack
 // ends it. It ends once, for all its copies, so a deferred Release is safe after
@@ -65,8 +69,14 @@ func (l Lease[T]) Release() {
 	if p.queue.len > 0 {
 		if w := p.serve(e); w != nil {
 			p.dispatch(now)
+			convoy := p.convoy()
 			p.mu.Unlock()
 			w.wake()
+			if convoy {
+				// The line is short of processors, not of resources, and would last for
+				// as long as each releaser runs on to join it. Let the waiter go first.
+				runtime.Gosched()
+			}
 			return
 		}
 	}

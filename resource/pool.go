@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/repool/repool/internal/alarm"
 	"github.com/repool/repool/internal/registry"
@@ -16,6 +17,8 @@ import (
 // A pool has no goroutine of its own while no callback runs. It belongs to the
 // synctest bubble in which it was made, if any.
 type Pool[T any] struct {
+	waking atomic.Int32 // waiters that have been served and have not run since
+
 	// mu guards everything down to cfg. What the fast path writes comes first, to
 	// share its cache line.
 	mu       sync.Mutex

@@ -31,6 +31,7 @@ const (
 type ramp struct {
 	window   int
 	patience time.Duration
+	latest   time.Duration // how long the last Open that worked took
 	backoff  time.Duration // 0 unless the last Open failed
 	retryAt  alarm.Time
 }
@@ -42,7 +43,7 @@ func (r *ramp) succeeded(took time.Duration, size int) {
 	r.window = min(r.window+1, max(size/2, lowLimit), highLimit)
 	// Patience at most doubles, so that one freak does not hide the next hang.
 	r.patience = max(minPatience, 2*min(took, r.patience))
-	r.backoff = 0
+	r.latest, r.backoff = took, 0
 }
 
 func (r *ramp) failed(now alarm.Time) {

@@ -51,9 +51,9 @@ func (p *Pool[T]) sweep(now alarm.Time) {
 	p.sweptAt, p.sweepAt = now, alarm.Never
 	p.destroyIdle(func(e *entry[T]) bool { return now >= e.expires })
 
-	// A resource whose Ping is under way may yet fail, so it does not stand in for
-	// a sound one here. Its return brings another sweep.
-	surplus := len(p.idle) - p.cfg.MinIdle
+	// Resources that are away for a heartbeat count as idle, or slow Pings could
+	// hide a surplus for ever.
+	surplus := len(p.idle) + max(p.survey(now).timelyPings-p.queue.len, 0) - p.cfg.MinIdle
 	p.destroyIdle(func(e *entry[T]) bool {
 		if surplus > 0 && now >= e.idleUntil {
 			surplus--

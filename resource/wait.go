@@ -34,6 +34,7 @@ func (p *Pool[T]) wait(ctx context.Context) (Lease[T], error) {
 
 	switch {
 	case w.entry != nil:
+		p.waking.Add(-1)
 		return w.entry.lease(), nil
 	case w.gaveUp != nil:
 		w.gaveUp.cause = ctx.Err()
@@ -72,8 +73,16 @@ func (p *Pool[T]) serve(e *entry[T]) *waiter[T] {
 		p.dequeue(w, now)
 		p.lend(e, now)
 		w.entry, e.via = e, w
+		p.waking.Add(1)
 	}
 	return w
+}
+
+// convoy reports whether most of the lent resources are with waiters that have
+// been served and have yet to get a processor.
+func (p *Pool[T]) convoy() bool {
+	waking := int(p.waking.Load())
+	return waking > 1 && 2*waking > p.inUse()
 }
 
 func (p *Pool[T]) fail(w *waiter[T], err error, now alarm.Time) {

@@ -30,18 +30,18 @@ type Clock struct {
 	held Time          // the reading that ended the last burst
 	left int           // readings until the end of this one
 
-	start time.Time // immutable
-	timer *time.Timer
-	due   Time // when the timer rings; Never if it is not set
-	rings int  // calls of ring that are set up and have not reached Rang
+	start time.Time   // immutable
+	ring  func()      // immutable
+	timer *time.Timer // nil until first needed
+	due   Time        // when the timer rings; Never if it is not set
+	rings int         // calls of ring that are set up and have not reached Rang
 	off   bool
 }
 
 // Init starts the clock at zero. The timer calls ring on a goroutine of its
 // own; ring must take the owner's lock and call [Clock.Rang].
 func (c *Clock) Init(ring func()) {
-	*c = Clock{start: time.Now(), left: burst, due: Never, timer: time.AfterFunc(Never, ring)}
-	c.timer.Stop()
+	*c = Clock{start: time.Now(), left: burst, due: Never, ring: ring}
 }
 
 // Exact reads the system clock.
@@ -83,9 +83,12 @@ func (c *Clock) set(t Time) {
 		return
 	}
 	c.due = t
-	if !c.timer.Reset(t - c.Exact()) {
-		c.rings++
+	if wait := t - c.Exact(); c.timer == nil {
+		c.timer = time.AfterFunc(wait, c.ring)
+	} else if c.timer.Reset(wait) {
+		return // the ring that was set up has only moved
 	}
+	c.rings++
 }
 
 // Rang records a call of ring and returns the exact time.
@@ -99,7 +102,7 @@ func (c *Clock) Rang() Time {
 // [Clock.Rang]; if not, the last one can call Stop again to find out.
 func (c *Clock) Stop() (quiet bool) {
 	c.off, c.lag = true, 0
-	if c.timer.Stop() {
+	if c.timer != nil && c.timer.Stop() {
 		c.rings--
 	}
 	return c.rings == 0
