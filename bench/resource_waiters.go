@@ -66,7 +66,7 @@ func resourceGiveUp(r *report) {
 			}
 		},
 		func(n int) bool { return pool.Stats().Waiting == n })
-	r.check("repool", figure, "under 2×", ratio < 2)
-	_, figure = growth(func(ctx context.Context) { <-ctx.Done() }, func(int) bool { return true })
-	r.note("no pool", figure)
+	floor, floorFigure := growth(func(ctx context.Context) { <-ctx.Done() }, func(int) bool { return true })
+	r.check("repool", figure, "under 1.5 times the growth with no pool", ratio < 1.5*max(floor, 1))
+	r.note("no pool", floorFigure)
 }

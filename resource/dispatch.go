@@ -11,7 +11,7 @@ func (p *Pool[T]) dispatch(now alarm.Time) {
 		p.checkDrained()
 		return
 	}
-	for p.short() && (len(p.idle) > 0 || p.places() < p.max) {
+	for p.queue.len > 0 && len(p.idle) > 0 || p.short() && p.places() < p.max {
 		s := p.survey(now)
 		if !p.useIdle(s, now) && !p.openMore(s, now) {
 			p.clock.RingBy(s.changes)
