@@ -26,8 +26,8 @@ func (r *Run) Describe() string {
 	return fmt.Sprintf("%s%s %s, %s for %s", r.prefix(), r.Method, r.URL, pace, human.Duration(r.Duration))
 }
 
-// A measure is a row of the table. Its value is absent for some runs.
-type measure struct {
+// A figure is a row of the table. Its value is absent for some runs.
+type figure struct {
 	name   string
 	format func(float64) string
 	value  func(*Run) (v float64, ok bool)
@@ -35,12 +35,12 @@ type measure struct {
 
 func nanoseconds(v float64) string { return human.Duration(time.Duration(v)) }
 
-func ofRun[T ~int64 | ~float64](name string, format func(float64) string, value func(*Run) T) measure {
-	return measure{name, format, func(r *Run) (float64, bool) { return float64(value(r)), true }}
+func ofRun[T ~int64 | ~float64](name string, format func(float64) string, value func(*Run) T) figure {
+	return figure{name, format, func(r *Run) (float64, bool) { return float64(value(r)), true }}
 }
 
-func ofTarget[T ~int64 | ~float64](name string, format func(float64) string, value func(*Target) T) measure {
-	return measure{name, format, func(r *Run) (float64, bool) {
+func ofTarget[T ~int64 | ~float64](name string, format func(float64) string, value func(*Target) T) figure {
+	return figure{name, format, func(r *Run) (float64, bool) {
 		if r.Target == nil {
 			return 0, false
 		}
@@ -48,7 +48,7 @@ func ofTarget[T ~int64 | ~float64](name string, format func(float64) string, val
 	}}
 }
 
-var measures = []measure{
+var figures = []figure{
 	ofRun("requests", human.Number, func(r *Run) int64 { return r.Requests }),
 	ofRun("errors", human.Number, func(r *Run) int64 { return r.Errors }),
 	ofRun("requests a second", human.Number, func(r *Run) float64 { return r.PerSecond }),
@@ -65,9 +65,9 @@ var measures = []measure{
 	ofTarget("peak heap (sampled)", human.Bytes, func(t *Target) int64 { return t.PeakHeap }),
 }
 
-// poolMeasures returns a row for each pool that any run saw in use.
-func (r *Result) poolMeasures() []measure {
-	var rows []measure
+// poolFigures returns a row for each pool that any run saw in use.
+func (r *Result) poolFigures() []figure {
+	var rows []figure
 	rates := map[poolKey]map[*Run]float64{}
 	for _, run := range r.Runs {
 		if run.Target == nil {
@@ -77,7 +77,7 @@ func (r *Result) poolMeasures() []measure {
 			key := poolKey{p.Name, p.Kind}
 			if rates[key] == nil {
 				rates[key] = map[*Run]float64{}
-				rows = append(rows, measure{"hit rate of " + p.Name, human.Percent, func(run *Run) (float64, bool) {
+				rows = append(rows, figure{"hit rate of " + p.Name, human.Percent, func(run *Run) (float64, bool) {
 					rate, ok := rates[key][run]
 					return rate, ok
 				}})
@@ -88,7 +88,7 @@ func (r *Result) poolMeasures() []measure {
 	return rows
 }
 
-// Table returns a row of headings and a row for each measure, with a column
+// Table returns a row of headings and a row for each figure, with a column
 // for each run and, for two runs, one for the change.
 func (r *Result) Table() [][]string {
 	head := []string{""}
@@ -99,7 +99,7 @@ func (r *Result) Table() [][]string {
 		head = append(head, "change")
 	}
 	table := [][]string{head}
-	for _, m := range slices.Concat(measures, r.poolMeasures()) {
+	for _, m := range slices.Concat(figures, r.poolFigures()) {
 		row := make([]string, len(head))
 		row[0] = m.name
 		var values []float64
