@@ -1,0 +1,169 @@
+package advise
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAdviceForAStack(t *testing.T) {
+	const own = " < shop/api.handle:7 < net/http.(*conn).serve"
+	for _, c := range []struct {
+		calls       string
+		size        int64
+		advice, why string
+	}{
+		{"runtime.newobject", 4096, Pool, "soon garbage"},
+		{"runtime.newobject", 64, Leave, "tiny (64 B)"},
+		{"runtime.mallocgc < runtime.makeslice", 1000, Slice, "SlicePool"},
+		{"runtime.growslice", 4096, Preallocate, "slice grows"},
+		{"runtime.slicebytetostring", 4096, Leave, "strings"},
+		{"slices.Clone[go.shape.[]example.test/a.T]", 4096, Slice, "SlicePool"},
+		{"bytes.growSlice < bytes.(*Buffer).grow < bytes.(*Buffer).Write < encoding/json.(*Encoder).Encode", 4096, Buffer, "json.(*Encoder).Encode"},
+		{"bytes.growSlice < bytes.(*Buffer).grow < encoding/json.stringEncoder < encoding/json.(*Encoder).Encode", 4096, Leave, "inside json."},
+		{"bytes.growSlice < dep.test/lib.Render", 4096, Leave, "inside lib.Render"},
+		{"dep.test/lib.NewEncoder", 1 << 20, Pool, "Reset method"},
+		{"reflect.Value.grow < encoding/json.(*decodeState).array < encoding/json.Unmarshal", 4096, Pool, "json.Unmarshal grows"},
+		{"compress/flate.NewWriter < compress/gzip.(*Writer).Write", 1 << 20, IOPool, "new compressor"},
+		{"bufio.NewReaderSize < bufio.NewReader < compress/gzip.(*Reader).Reset < compress/gzip.NewReader", 4096, IOPool, "decompressor"},
+		{"bufio.(*Scanner).Scan", 4096, Slice, "Scanner"},
+		{"net/http/httputil.(*ReverseProxy).copyBuffer < net/http/httputil.(*ReverseProxy).ServeHTTP", 32 << 10, IOPool, "BufferPool"},
+		{"bufio.NewWriterSize < net/http.newBufioWriterSize < net/http.(*response).Write", 4096, Leave, "inside http."},
+		{repoolPath + ".(*SlicePool[go.shape.uint8]).miss < " + repoolPath + ".(*SlicePool[go.shape.uint8]).Get", 4096, Pool, "keeps missing (its Get is at code.go:7)"},
+		{"fmt.init.func1 < sync.(*Pool).Get < fmt.newPrinter < fmt.Fprintf", 176, Leave, "inside fmt.Fprintf"},
+		{"net.newFD < net.(*Dialer).DialContext < net.Dial", 96, Connections, "in a pool"},
+		{"net.(*Dialer).DialContext < dep.test/lib.Open < database/sql.dsnConnector.Connect < database/sql.(*DB).Query", 4096, Connections, "sql.DB"},
+	} {
+		r := advise(t, 0, heapProfile().alloc(c.calls+own, c.size, 100*mib, 0).file(t))
+		wantSites(t, r, c.advice+" shop/api.handle:7 100%")
+		if s := r.Sites[0]; !strings.Contains(s.Why, c.why) || s.Size != c.size || (s.Snippet == "") != (s.Advice == Leave) {
+			t.Errorf("%s: got %+v, want %q", c.calls, s, c.why)
+		}
+	}
+}
+
+// busyProfiles show 10 s of CPU: 20% in allocation, 30% in collection.
+func busyProfiles() (cpu, heap builder) {
+	cpu = cpuProfile().
+		spend("runtime.memclrNoHeapPointers < runtime.mallocgc < runtime.makeslice < main.read:10", 1500).
+		spend("runtime.mallocgc < runtime.newobject < main.parse:20", 500).
+		spend("runtime.gcDrain < runtime.gcBgMarkWorker", 2000).
+		spend("runtime.gcAssistAlloc < runtime.mallocgc < runtime.makeslice < main.read:10", 1000).
+		spend("runtime.gopreempt_m < runtime.newstack < runtime.morestack < main.work:1", 1000).
+		spend("main.work:1", 4000).
+		spend("runtime.mallocgc < runtime/pprof.profileWriter", 5000)
+	heap = heapProfile().
+		alloc("main.remember:30", 1000, 300*mib, 290*mib).
+		alloc("main.parse:20", 4096, 100*mib, 0).
+		alloc("main.read:10", 1000, 500*mib, mib).
+		alloc("main.rare:40", 1000, 10*mib, 0).
+		alloc("net/http.readRequest < net/http.(*conn).serve", 256, 80*mib, 0).
+		alloc("net.newFD < net/http.(*Server).Serve < main.main:50", 256, 10*mib, 0).
+		alloc("compress/flate.NewWriter < runtime/pprof.writeHeapProto < main.logged:60", mib, 900*mib, 0)
+	return cpu, heap
+}
+
+func TestSharesGainsAndOrder(t *testing.T) {
+	cpu, heap := busyProfiles()
+	r := advise(t, 0, heap.file(t), cpu.file(t))
+	// The CPU profile tells the slice from the object; the sizes suggest the opposite.
+	wantSites(t, r, "slice main.read:10 50%, pool main.parse:20 10%, leave main.remember:30 30%, leave main.rare:40 1%")
+	for name, pair := range map[string][2]float64{
+		"allocation": {r.CPU.Allocation, 0.2}, "collection": {r.CPU.Collection, 0.3}, "total": {r.CPU.Total, 0.5},
+		"first gain": {r.Sites[0].Gain, 0.15 + 0.5*0.3}, "net/http": {r.Elsewhere[0].Share, 0.09},
+	} {
+		if math.Abs(pair[0]-pair[1]) > 1e-9 {
+			t.Errorf("%s is %v, want %v", name, pair[0], pair[1])
+		}
+	}
+	if r.Verdict != Worthwhile || !strings.Contains(r.Sites[2].Why, "lives on") || !strings.Contains(r.Tuning, "GOGC=400") || !strings.Contains(r.Tuning, "GOMEMLIMIT") {
+		t.Errorf("%+v", r)
+	}
+	if top := r.Flame.Calls[0]; r.Flame.Bytes != 1000*mib || top.Function != "main.read" || top.Bytes != 500*mib || !top.Own {
+		t.Errorf("the flame graph has %d bytes, and first %+v", r.Flame.Bytes, top)
+	}
+	wantSites(t, advise(t, 0, "-top", "1", cpu.file(t), heap.file(t)), "slice main.read:10 50%")
+	wantSites(t, advise(t, 0, cpu.file(t)), "slice main.read:10 0%, pool main.parse:20 0%")
+}
+
+func TestFleetIsMerged(t *testing.T) {
+	a := heapProfile().alloc("main.a:1", 1000, 300*mib, 0).alloc("main.b:2", 1000, 200*mib, 0)
+	b := newProfile("alloc_space/bytes", "alloc_objects/count").sample("main.b:2", 500*mib, 500*mib/1000)
+	wantSites(t, advise(t, 0, writeFile(t, a.raw()), writeFile(t, gzipped(gzipped(b.raw())))), "pool main.b:2 70%, pool main.a:1 30%")
+}
+
+func TestSizesAloneShowGrowth(t *testing.T) {
+	heap := heapProfile()
+	for _, size := range []int64{512, 1024, 2048, 4096} {
+		heap.alloc("main.grow:1", size, size*mib/32, 0)
+	}
+	for _, size := range []int64{2048, 2304, 2688, 3072} { // neighbouring size classes
+		heap.alloc("main.vary:2", size, 40*mib, 0)
+	}
+	wantSites(t, advise(t, 0, heap.file(t)), "preallocate main.grow:1 60%, slice main.vary:2 40%")
+}
+
+func TestGoroutinesAndDials(t *testing.T) {
+	cpu := cpuProfile().
+		spend("runtime.newproc1 < runtime.newproc < main.fanOut:5", 400).
+		spend("runtime.copystack < runtime.newstack < main.deep:9 < main.fanOut.func1:6", 3000).
+		spend("runtime.copystack < main.deep:9 < main.handle:3 < net/http.(*conn).serve", 500).
+		spend("runtime.gdestroy < runtime.goexit0 < runtime.mcall", 100).
+		spend("runtime.findRunnable < runtime.schedule < runtime.goexit0 < runtime.mcall", 3900).
+		spend("syscall.Connect < net.(*Dialer).DialContext < net/http.(*Transport).dialConn < net/http.(*Transport).dialConnFor", 2000).
+		spend("net/http.(*Transport).roundTrip < net/http.(*Client).do < main.call:12", 100)
+	heap := heapProfile().alloc("main.fanOut:5", 16, 10*mib, 0).alloc("bufio.NewReaderSize < net/http.(*Transport).dialConn", 4096, 90*mib, 0)
+	r := advise(t, 0, cpu.file(t), heap.file(t))
+	wantSites(t, r, "workers main.fanOut:5 10%, connections main.call:12 90%")
+	if r.CPU.Goroutines != 0.4 || r.Sites[0].Gain != 0.35 || r.Sites[1].Gain != 0.2 {
+		t.Errorf("%+v, with gains of %v and %v", r.CPU, r.Sites[0].Gain, r.Sites[1].Gain)
+	}
+}
+
+func TestLittleToWinStopsTheAdvice(t *testing.T) {
+	_, heap := busyProfiles()
+	cpu := cpuProfile().spend("main.work:1", 9700).spend("runtime.mallocgc < main.read:10", 300)
+	if r := advise(t, 0, cpu.file(t), heap.file(t)); r.Verdict != Little || len(r.Sites) > 0 || r.Tuning != "" || !strings.Contains(r.Summary, "3.0%") {
+		t.Errorf("%+v", r)
+	}
+	// One sample in 25 does not show that there is little.
+	thin := cpuProfile().spend("main.work:1", 240).spend("runtime.mallocgc < main.read:10", 10)
+	if r := advise(t, 0, thin.file(t), heap.file(t)); r.Verdict != Worthwhile || r.CPU != nil {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestIdleIsNotHealthy(t *testing.T) {
+	start := heapProfile().alloc("runtime.allocm", 2048, mib, mib).file(t)
+	for _, files := range [][]string{
+		{cpuProfile().file(t)},
+		{heapProfile().file(t)},
+		{start},
+		{start, cpuProfile().spend("runtime.futex", 30).file(t)},
+	} {
+		if r := advise(t, 2, files...); r.Verdict != Idle || !strings.Contains(r.Summary, "idle") || len(r.Sites) > 0 {
+			t.Errorf("%+v", r)
+		}
+	}
+}
+
+func TestOwnFlag(t *testing.T) {
+	file := heapProfile().alloc("dep.test/lib.Parse:3 < shop.handle:4", 1000, 100*mib, 0).file(t)
+	wantSites(t, advise(t, 0, file), "leave shop.handle:4 100%")
+	wantSites(t, advise(t, 0, file, "-own", "dep.test/..."), "pool dep.test/lib.Parse:3 100%")
+}
+
+func TestSourceBuiltElsewhere(t *testing.T) {
+	dir := t.TempDir()
+	code := "\ufeffpackage main\r\n\r\nfunc fill() {\r\n\ts = append(s, 1)\r\n}\r\n"
+	if err := os.WriteFile(filepath.Join(dir, "code.go"), []byte(code), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	r := advise(t, 0, "-source", dir, heapProfile().alloc("main.fill.func1:4", 1000, 60*mib, 0).alloc("main.moved:4", 1000, 40*mib, 0).file(t))
+	wantSites(t, r, "preallocate main.fill.func1:4 60%, pool main.moved:4 40%")
+	if r.Sites[0].Source != "s = append(s, 1)" || r.Sites[1].Source != "" {
+		t.Errorf("the source lines are %q and %q", r.Sites[0].Source, r.Sites[1].Source)
+	}
+}

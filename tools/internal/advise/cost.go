@@ -1,0 +1,72 @@
+package advise
+
+import "strings"
+
+// A cost is a use of CPU that reuse can save. When a stack shows several, the
+// highest is the one: a collector's assist within an allocation within a dial
+// is collection.
+type cost uint8
+
+const (
+	costNone cost = iota
+	costDial
+	costStart     // starting and ending goroutines
+	costScheduler // not saved by reuse, though an ending goroutine runs it
+	costStack     // growing stacks
+	costAlloc
+	costCollect
+	numCosts
+)
+
+// costPrefixes lists the starts of function names, from the runtime's source.
+// newstack and morestack are absent, as preemption goes through them too.
+var costPrefixes = [numCosts][]string{
+	costCollect: {
+		"runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "runtime.gcDrain", "runtime.gcStart", "runtime.gcMark",
+		"runtime.markroot", "runtime.scanobject", "runtime.scanObject", "runtime.scanSpan",
+		"runtime.bgsweep", "runtime.sweepone", "runtime.deductSweepCredit", "runtime.(*mheap).reclaim",
+		"runtime.(*sweepLocked).sweep", "runtime.bgscavenge", "runtime.GC", "runtime._GC",
+		"runtime.gcWriteBarrier", "gcWriteBarrier", "runtime.wbBufFlush", "runtime.bulkBarrierPreWrite",
+		"runtime.wbZero", "runtime.wbMove",
+	},
+	costAlloc: {
+		"runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice", "runtime.growslice",
+		"runtime.makemap", "runtime.makechan", "runtime.(*mheap).alloc.", "runtime.(*mcache).refill",
+		"internal/runtime/maps.(*table).rehash", "internal/runtime/maps.(*Map).growTo", "runtime.hashGrow", "runtime.growWork",
+	},
+	costStack:     {"runtime.copystack", "runtime.stackfree"},
+	costScheduler: {"runtime.schedule"},
+	costStart:     {"runtime.newproc", "runtime.goexit0", "runtime.goexit1", "runtime.gdestroy"},
+	costDial: {
+		"net.Dial", "net.(*Dialer).Dial", "net.(*sysDialer).dial", "crypto/tls.Dial", "crypto/tls.(*Dialer).Dial",
+		"crypto/tls.(*Conn).clientHandshake", "net/http.(*Transport).dialConn", "net/http.(*persistConn).addTLS",
+		"database/sql.dsnConnector.Connect", "database/sql.(*DB).openNewConnection",
+	},
+}
+
+func costOf(function string) cost {
+	for c, prefixes := range costPrefixes {
+		if hasAnyPrefix(function, prefixes...) {
+			return cost(c)
+		}
+	}
+	return costNone
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	for _, p := range prefixes {
+		if strings.HasPrefix(s, p) {
+			return true
+		}
+	}
+	return false
+}
+
+// costOfStack returns what the CPU was used for, and whether within a dial.
+func costOfStack(stack []*frame) (c cost, dialling bool) {
+	for _, f := range stack {
+		c = max(c, f.cost)
+		dialling = dialling || f.cost == costDial
+	}
+	return c, dialling
+}

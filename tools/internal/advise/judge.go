@@ -1,0 +1,193 @@
+package advise
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// The thresholds of judgement. docs/advise.md states them.
+const (
+	littleCost = 0.05  // of CPU: below it, no advice is given
+	minGain    = 0.01  // of CPU: a line that can win less is left
+	minShare   = 0.02  // of bytes: the same, without a CPU profile
+	minListed  = 0.005 // of bytes: a line to leave is not even listed below it
+	tinySize   = 128   // bytes: a smaller object costs about as much to pool as to allocate
+	keptShare  = 0.5   // of a line's bytes: with more still live, its data lives on
+	longLife   = 2 * time.Second
+)
+
+// A judgement is what is to be done about a site.
+type judgement struct {
+	*site
+	pattern pattern
+	share   float64 // of bytes
+	size    int64
+	gain    float64 // of CPU, at most
+	rank    float64
+}
+
+func (j judgement) actionable() bool { return remedies[j.pattern].advice != Leave }
+
+// sameChange reports whether one change mends both sites: a compressor
+// allocates its parts as it needs them, at Write and at Close.
+func (j judgement) sameChange(other judgement) bool {
+	return j.function == other.function && j.pattern == other.pattern && (j.pattern == compressor || j.pattern == decompressor)
+}
+
+func judge(s *site, a *attribution, t totals) judgement {
+	j := judgement{site: s, size: s.typicalSize(), pattern: s.mainPattern()}
+	weight := 0.0 // its part in allocation
+	if t.bytes > 0 {
+		j.share = s.bytes / t.bytes
+		weight = j.share
+	} else if t.costs[costAlloc] > 0 {
+		weight = s.cpu[costAlloc] / t.costs[costAlloc]
+	}
+	if j.pattern == growBuffer && (s.source.getsPool || a.getters[s.function] != nil) {
+		j.pattern, s.get = poolMiss, a.getters[s.function]
+	}
+
+	// Lines rank by bytes, which are sampled far more finely than CPU. The cost
+	// of goroutines and dials is converted at the going rate.
+	j.rank = weight
+	if t.cpu > 0 {
+		memory := t.costs[costAlloc] + t.costs[costCollect]
+		saved := max(s.cpu[costAlloc], weight*t.costs[costAlloc]) + weight*t.costs[costCollect]
+		goroutines, dials := s.cpu[costStart]+s.cpu[costStack], s.cpu[costDial]
+		switch {
+		case dials > saved:
+			j.pattern = heaviestPattern(s.cpuPatterns, dialHTTP, dialSQL, dialOther)
+		case goroutines > saved:
+			j.pattern = goStatement
+		}
+		j.gain = min((saved+goroutines+dials)/t.cpu, t.winnable())
+		j.rank += (goroutines + dials) / max(memory, 1)
+	}
+
+	switch {
+	case s.livesOn(t.allocTime) && !j.aboutStarting():
+		j.pattern = livesOn
+	case j.isTiny(t):
+		j.pattern = tiny
+	case j.actionable() && j.gain < minGain && (t.cpu >= float64(firmCPUTime) || j.share < minShare):
+		j.pattern = minor
+	}
+	return j
+}
+
+// aboutStarting reports whether the CPU profile shows goroutines or dials to be the cost.
+func (j judgement) aboutStarting() bool {
+	advice := remedies[j.pattern].advice
+	return advice == Workers && j.cpu[costStart]+j.cpu[costStack] > 0 || advice == Connections && j.cpu[costDial] > 0
+}
+
+func (j judgement) isTiny(t totals) bool {
+	if j.size <= 0 || j.size >= tinySize {
+		return false
+	}
+	switch j.pattern {
+	case dialHTTP, dialSQL, dialOther, compile:
+		return false
+	case goStatement:
+		return t.cpu == 0 && j.patterns[goStatement] == 0 // all that shows is the closure
+	case growSlice, growMap, growBuilder:
+		return !j.climbs() // a first step alone cannot be saved
+	}
+	return true
+}
+
+// livesOn reports whether the site's data outlasts the work that made it: most
+// is still live or, by Little's law, it lives long on average, as in a cache.
+func (s *site) livesOn(allocTime time.Duration) bool {
+	if s.bytes == 0 {
+		return false
+	}
+	const enough = 4 << 20 // eight samples at the runtime's default rate
+	kept := s.live / s.bytes
+	return kept >= keptShare || s.live >= enough && kept*allocTime.Seconds() >= longLife.Seconds()
+}
+
+// typicalSize returns the size of object that half of the site's bytes are within.
+func (s *site) typicalSize() int64 {
+	sum := 0.0
+	for _, size := range slices.Sorted(maps.Keys(s.sizes)) {
+		if sum += s.sizes[size]; sum > 0 && sum >= s.bytes/2 {
+			return size
+		}
+	}
+	return 0
+}
+
+// climbs reports whether the site's sizes look like the steps of append, which
+// are further apart than the allocator's size classes and at most double.
+func (s *site) climbs() bool {
+	var steps []float64
+	sizes := slices.Sorted(maps.Keys(s.sizes))
+	for i := 1; i < len(sizes); i++ {
+		steps = append(steps, float64(sizes[i])/float64(max(sizes[i-1], 1)))
+	}
+	if len(steps) < 2 {
+		return false
+	}
+	slices.Sort(steps)
+	median := steps[len(steps)/2]
+	return median >= 1.18 && median <= 2.3
+}
+
+// heaviestPattern returns the first of the candidates with the highest weight.
+// With no candidates, every pattern is one.
+func heaviestPattern(weights [numPatterns]float64, candidates ...pattern) pattern {
+	if len(candidates) == 0 {
+		return pattern(slices.Index(weights[:], slices.Max(weights[:])))
+	}
+	return slices.MaxFunc(candidates, func(x, y pattern) int { return cmp.Compare(weights[x], weights[y]) })
+}
+
+// mainPattern returns the pattern behind most of the site's bytes.
+func (s *site) mainPattern() pattern {
+	weights := s.patterns
+	weights[library] /= 3 // the part that can be changed counts for more
+	p := heaviestPattern(weights)
+	if s.bytes == 0 {
+		p = heaviestPattern(s.cpuPatterns)
+	}
+	if p != unknown {
+		return p
+	}
+
+	// The line allocates by itself. Its source says how it may; where that
+	// leaves a choice, the sizes or the CPU profile make it.
+	candidates := slices.DeleteFunc(
+		[]pattern{makeSlice, growSlice, makeString, concat, growMap, makeChan, goStatement, newObject},
+		func(p pattern) bool { return len(s.source.patterns) > 0 && !s.source.has(p) })
+	byCPU := heaviestPattern(s.cpuPatterns, candidates...)
+	switch size := s.typicalSize(); {
+	case s.source.has(growSlice) && s.climbs():
+		return growSlice
+	case s.cpuPatterns[byCPU] > 0:
+		return byCPU
+	case s.source.has(newObject) && !s.source.has(makeSlice) && s.sizes[size] >= 0.6*s.bytes:
+		return newObject // a type has one size
+	case len(s.source.patterns) > 0:
+		return candidates[0]
+	case s.climbs():
+		return growSlice
+	case len(s.sizes) > 2, size >= 4096 && size&(size-1) == 0:
+		return makeSlice
+	}
+	return newObject
+}
+
+// callee returns the library function through which the site allocates most.
+func (s *site) callee() string {
+	byName := map[string]float64{}
+	for f, bytes := range s.callees {
+		byName[f.short()] += bytes
+	}
+	if len(byName) == 0 {
+		return "a library"
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(byName)), func(x, y string) int { return cmp.Compare(byName[x], byName[y]) })
+}

@@ -1,0 +1,88 @@
+package advise
+
+import (
+	"embed"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/human"
+)
+
+// A remedy is the advice for one pattern.
+type remedy struct {
+	advice  string
+	snippet string // a file in snippets, without ".txt"
+	why     string // may hold {callee}, {size}, {live} and {get}
+}
+
+var remedies = [numPatterns]remedy{
+	newObject: {Pool, "pool", "It allocates an object that is soon garbage. Take it from a pool, and put it back once nothing refers to it."},
+	makeSlice: {Slice, "slice", "It makes a slice that is soon garbage. Take it from a SlicePool, and put it back once nothing refers to it."},
+	growSlice: {Preallocate, "append", "The slice grows step by step, and each step allocates and copies. Give it its capacity at the start."},
+	growMap: {Preallocate, "map", "The map is made or grows here. Give make its final size; " +
+		"if it has that already, keep one map and clear it between uses."},
+	concat:     {Preallocate, "builder", "Each + copies the whole string. Build it once, in a strings.Builder that has grown to its final size."},
+	makeString: {Leave, "", "It makes strings, which cannot be reused. Only working on bytes, or writing straight to the destination, avoids them."},
+	makeChan:   {Leave, "", "It makes channels. A reused channel may deliver a stale value, which is seldom worth the risk."},
+	goStatement: {Workers, "workers", "Goroutines are started here again and again, and each grows its stack anew. " +
+		"Workers keep their stacks between tasks."},
+
+	growBuffer:  {Buffer, "buffer", "A new bytes.Buffer grows from nothing each time, in {callee}. A pooled one keeps its storage."},
+	growBuilder: {Preallocate, "builder", "A strings.Builder grows step by step, in {callee}. Call Grow with the final size first."},
+	marshal: {Buffer, "encode", "{callee} copies its result into a new slice. Encode into a pooled buffer, " +
+		"or straight to the destination (the encoder adds a newline)."},
+	decodeStream: {Buffer, "decode", "Each new json.Decoder grows a buffer of its own. Read the input into a pooled buffer, and unmarshal that."},
+	decodeInto: {Pool, "decodeinto", "{callee} grows the slices of a new value each time. " +
+		"A pooled value keeps their capacity; clear them to that capacity, or old elements show through."},
+	compressor: {IOPool, "gzipwriter", "A new compressor is built each time (gzip and zlib do that at the first Write). " +
+		"iopool reuses them, for gzip, zlib and flate: change the line that makes the writer."},
+	decompressor: {IOPool, "gzipreader", "A new decompressor is built each time, in {callee}. iopool reuses them, for gzip, zlib and flate."},
+	bufioWrapper: {IOPool, "bufio", "{callee} allocates a new buffer each time. iopool has pooled readers and writers."},
+	scanner:      {Slice, "scanner", "Each new bufio.Scanner allocates a buffer. Lend it a pooled one."},
+	copyBuffer:   {IOPool, "copy", "{callee} allocates a copy buffer each time. iopool.Copy takes it from a pool."},
+	readAll:      {IOPool, "readall", "{callee} allocates new storage for all that it reads. iopool.ReadAll reads into pooled storage."},
+	proxyBuffer:  {IOPool, "proxy", "The reverse proxy allocates a copy buffer for each response. Set its BufferPool."},
+	compile:      {Preallocate, "once", "{callee} does the same work each time. Do it once, ahead of the requests, and share the result."},
+	construct: {Pool, "reset", "{callee} builds a large value each time. If the value has a Reset method, pool it; " +
+		"if it is safe for concurrent use, share one."},
+	library: {Leave, "", "The memory is allocated inside {callee}, where a pool of yours cannot reach it. Call it less, or use a leaner library."},
+
+	poolMiss: {Pool, "missing", "An existing pool keeps missing{get}. Either some path does not Put, or Put drops the values for their size, " +
+		"or collections empty a sync.Pool between uses, which they do not do to a repool.Pool."},
+	dialHTTP: {Connections, "http", "HTTP connections are dialled again and again. Share one client, read and close each response's body, " +
+		"and raise MaxIdleConnsPerHost from its default of 2."},
+	dialSQL: {Connections, "sql", "Database connections are dialled again and again. Share one sql.DB, " +
+		"and raise its idle connections from their default of 2."},
+	dialOther: {Connections, "resource", "Connections are dialled again and again. Keep them open in a pool."},
+
+	tiny:    {Leave, "", "The objects are tiny ({size}): pooling one costs about as much as allocating it."},
+	livesOn: {Leave, "", "The data lives on ({live} is still in use), so there is nothing to put back soon."},
+	minor:   {Leave, "", "It could be reused, but too little would be won to pay for the change."},
+}
+
+func (j judgement) why() string {
+	get := ""
+	if j.get != nil {
+		get = fmt.Sprintf(" (its Get is at %s:%d)", path.Base(j.get.file), j.get.line)
+	}
+	return strings.NewReplacer(
+		"{callee}", j.callee(), "{size}", human.Bytes(float64(j.size)), "{live}", human.Bytes(j.live), "{get}", get,
+	).Replace(remedies[j.pattern].why)
+}
+
+// Each snippet is a Go file without its package clause. A test compiles them.
+//
+//go:embed snippets/*.txt
+var snippets embed.FS
+
+func snippet(name string) string {
+	if name == "" {
+		return ""
+	}
+	text, err := snippets.ReadFile("snippets/" + name + ".txt")
+	if err != nil {
+		panic(err) // remedies names a file that is not there
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}

@@ -1,0 +1,102 @@
+package advise
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/repool/repool/tools/internal/human"
+)
+
+// What it takes for a profile to say something.
+const (
+	cpuSample   = 10 * time.Millisecond // the runtime's period
+	minCPUTime  = 20 * cpuSample
+	firmCPUTime = 100 * cpuSample // below it, a share of 1% cannot be told from none
+	idleCPU     = 0.01            // of one core
+	idleAllocs  = 256 << 10       // bytes a second
+	idleSamples = 4               // of allocations
+	startBytes  = 16 << 20        // what a program may allocate just by starting
+)
+
+// totals are the sums against which a site is weighed.
+type totals struct {
+	bytes     float64
+	allocTime time.Duration // 0 if unknown
+	cpu       float64       // 0 if there is too little of it to go by
+	costs     [numCosts]float64
+}
+
+// winnable returns the share of CPU that reuse could save at most.
+func (t totals) winnable() float64 {
+	c := t.costs
+	return (c[costAlloc] + c[costCollect] + c[costStart] + c[costStack] + c[costDial]) / t.cpu
+}
+
+// littleByChance reports whether the winnable share looks little, though with
+// so few samples it could well be twice the threshold (by Wilson's interval).
+func (t totals) littleByChance() bool {
+	const z = 1.645 // 95%, one-sided
+	p, n := t.winnable(), t.cpu/float64(cpuSample)
+	high := (p + z*z/(2*n) + z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))) / (1 + z*z/n)
+	return p < littleCost && high > 2*littleCost
+}
+
+// measure fills in the totals. If the profiles show too little work to judge,
+// it says why.
+func (r *Result) measure(e *evidence, a *attribution) (t totals, idle string) {
+	cpu, _ := e.cpu.total()
+	t = totals{cpu: cpu, costs: a.cpu}
+	allocating := r.measureAllocs(e, a, &t)
+	if cpu < float64(minCPUTime) || cpu < idleCPU*float64(e.cpu.duration) || allocating && t.littleByChance() {
+		t.cpu = 0
+	} else {
+		r.CPU = &CPU{
+			Time: time.Duration(cpu), Total: t.winnable(),
+			Allocation: a.cpu[costAlloc] / cpu, Collection: a.cpu[costCollect] / cpu,
+			Goroutines: (a.cpu[costStart] + a.cpu[costStack]) / cpu, Dialling: a.cpu[costDial] / cpu,
+		}
+	}
+
+	sampled := human.Duration(time.Duration(cpu))
+	switch {
+	case cpu == 0 && t.bytes == 0:
+		return t, "The profiles are empty: the target was idle, so they say nothing of its health. Profile it under load."
+	case t.cpu == 0 && !allocating:
+		return t, fmt.Sprintf("The target was idle, or nearly: the profiles show %s of CPU and %s allocated, "+
+			"too little to say anything of its health. Profile it under load, or for longer.", sampled, human.Bytes(t.bytes))
+	case t.cpu == 0 && e.cpu.profiles > 0:
+		r.note("The CPU profile is empty or too thin (%s of samples), so the gain in time is unknown.", sampled)
+	case t.cpu == 0:
+		r.note("Without a CPU profile, the gain in time is unknown, and so is the cost of goroutines.")
+	case t.bytes == 0 && e.allocs.profiles > 0 && t.winnable() >= littleCost:
+		r.note("The allocation profile is empty (is runtime.MemProfileRate 0?), so shares, sizes and lifetimes are unknown.")
+	case e.allocs.profiles == 0:
+		r.note("Without an allocation profile, shares, sizes and lifetimes are unknown: a line may be better left alone.")
+	}
+	if t.cpu > 0 && t.cpu < float64(firmCPUTime) {
+		r.note("The shares of CPU are rough, from only %s of samples. Profile for longer, or under more load.", sampled)
+	}
+	return t, ""
+}
+
+// measureAllocs reports whether the target allocated more than an idle one does.
+func (r *Result) measureAllocs(e *evidence, a *attribution, t *totals) (allocating bool) {
+	var live float64
+	if t.bytes, live = e.allocs.total(); t.bytes == 0 {
+		return false
+	}
+	r.Allocated, r.Flame = &Allocated{Bytes: int64(t.bytes)}, flameGraph(e.allocs.list, t.bytes)
+	if !e.liveIsDelta {
+		r.Allocated.Live = int64(live) / int64(e.allocs.profiles)
+	}
+	if e.untimed {
+		// Small totals since the start may be the start alone, above all beside
+		// an idle CPU profile, or with nothing in them of the user's.
+		mine := a.most(func(s *site) float64 { return s.bytes }) != nil
+		return t.bytes >= startBytes || mine && e.cpu.profiles == 0
+	}
+	t.allocTime = e.allocs.duration / time.Duration(e.allocs.profiles)
+	r.Allocated.PerSecond = t.bytes / max(e.allocs.duration.Seconds(), 1e-9)
+	return t.bytes >= idleSamples*float64(e.period) && r.Allocated.PerSecond >= idleAllocs
+}
