@@ -2,7 +2,9 @@ package repool
 
 import (
 	"bytes"
+	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/engine"
@@ -34,30 +36,41 @@ type BufferPool struct {
 	// negative value for ever.
 	IdleTimeout time.Duration
 
-	state lazy[buffers]
+	// These copy from state what the fast path needs.
+	view       engine.View[*bytes.Buffer]
+	quickBelow atomic.Uintptr // Put need only reset and keep a buffer of less capacity
+
+	state atomic.Pointer[buffers] // nil before the first use
 }
 
 // buffers is the state of a BufferPool.
 type buffers struct {
-	bin     [1]engine.Bin[*bytes.Buffer]
-	maxFast int // a buffer up to this size needs no second look; -1 with Wipe
+	bin [1]engine.Bin[*bytes.Buffer]
 	core[*bytes.Buffer]
 	tenure *tenure
+}
+
+// A paddedBuffer fills a cache line. Every write updates a buffer's length, so
+// two that shared a line would slow each other down.
+type paddedBuffer struct {
+	bytes.Buffer
+	_ [64 - unsafe.Sizeof(bytes.Buffer{})]byte
 }
 
 func (p *BufferPool) setUp() *buffers {
 	s := new(buffers)
 	s.init(settings{"BufferPool", "*bytes.Buffer", p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout},
-		s.bin[:], objectHandBytes)
-	s.maxFast, s.tenure = min(s.maxSize, largeBuffer), newTenure(s.idleTimeout)
-	if p.Wipe {
-		s.maxFast = -1
+		s.bin[:], engine.Config{HandBytes: objectHandBytes, Slots: true})
+	s.tenure = newTenure(s.idleTimeout)
+	if engine.Inline && !p.Wipe {
+		p.quickBelow.Store(uintptr(min(s.maxSize, largeBuffer) + 1))
 	}
-	return publish(&p.state, s, &s.core, p.Name)
+	publish(&p.state, s, &s.core, p.Name)
+	return load(&p.state)
 }
 
 func (p *BufferPool) ready() *buffers {
-	if s := p.state.get(); s != nil {
+	if s := load(&p.state); s != nil {
 		return s
 	}
 	return p.setUp()
@@ -66,12 +79,21 @@ func (p *BufferPool) ready() *buffers {
 // Get returns an empty buffer.
 //
 //go:norace
+//go:nosplit
 func (p *BufferPool) Get() *bytes.Buffer {
-	if s := p.state.get(); engine.Inline && s != nil {
-		if l := s.bin[0].Local(proc.Pin()); l != nil {
-			if it, ok := l.Pop(); ok {
+	if engine.Inline {
+		_ = p.Wipe // a nil p must panic before the pin
+		if i := proc.Pin(); p.view.Has(i) {
+			l := p.view.At(i)
+			if b := l.Peek(); b != nil {
+				l.Take()
 				proc.Unpin()
-				return it.Value
+				return (*bytes.Buffer)(b)
+			}
+			if h := l.Hand(); h != nil && l.CanPop() {
+				b, _ := l.Pop(h)
+				proc.Unpin()
+				return b
 			}
 		}
 		proc.Unpin()
@@ -83,8 +105,9 @@ func (p *BufferPool) Get() *bytes.Buffer {
 func (p *BufferPool) getSlow() *bytes.Buffer {
 	s := p.ready()
 	it, ok := s.store.Get(0, 0)
+	s.store.Mirror(&p.view)
 	if !ok {
-		it.Value = new(bytes.Buffer)
+		it.Value = &new(paddedBuffer).Buffer
 	}
 	if check.Enabled {
 		check.LendBuffer(s.what, it.Value, it.Ticket)
@@ -96,12 +119,27 @@ func (p *BufferPool) getSlow() *bytes.Buffer {
 // nor any slice that it returned. A nil b is ignored.
 //
 //go:norace
+//go:nosplit
 func (p *BufferPool) Put(b *bytes.Buffer) {
-	if s := p.state.get(); engine.Inline && s != nil && b != nil && b.Cap() <= s.maxFast {
+	if b == nil {
+		p.ready()
+		return
+	}
+	if engine.Inline && uintptr(b.Cap()) < p.quickBelow.Load() {
 		b.Reset()
-		if l := s.bin[0].Local(proc.Pin()); l != nil && l.Push(b, b.Cap()) {
-			proc.Unpin()
-			return
+		if i := proc.Pin(); p.view.Has(i) {
+			l := p.view.At(i)
+			if l.CanFill(b.Cap()) {
+				l.SetSize(b.Cap())
+				l.Fill(unsafe.Pointer(b))
+				proc.Unpin()
+				return
+			}
+			if h := l.Hand(); h != nil && l.CanPush(h, b.Cap()) {
+				l.Push(h, b, b.Cap())
+				proc.Unpin()
+				return
+			}
 		}
 		proc.Unpin()
 	}
@@ -111,9 +149,6 @@ func (p *BufferPool) Put(b *bytes.Buffer) {
 //go:norace
 func (p *BufferPool) putSlow(b *bytes.Buffer) {
 	s := p.ready()
-	if b == nil {
-		return
-	}
 	it := engine.Item[*bytes.Buffer]{Value: b, Size: b.Cap()}
 	if check.Enabled {
 		it.Ticket = check.ReleaseBuffer(s.what, b, func() { p.clean(b) })
@@ -127,6 +162,7 @@ func (p *BufferPool) putSlow(b *bytes.Buffer) {
 		s.store.Count(engine.Dropped)
 	default:
 		s.store.Put(0, it)
+		s.store.Mirror(&p.view)
 	}
 }
 

@@ -2,6 +2,8 @@ package repool
 
 import (
 	"bytes"
+	"cmp"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -10,13 +12,13 @@ import (
 )
 
 // objectHandBytes is how much a P may keep to itself in a Pool or BufferPool.
-const objectHandBytes = 512 << 10
+const objectHandBytes = 256 << 10
 
 // objects is the state of a Pool: its store, and what it knows of T.
 type objects[T any] struct {
 	bin        [1]engine.Bin[T]
-	nilable    bool // T can be nil, and is if its first word is
-	pointers   bool // the struct holds pointers
+	nilable    bool    // T can be nil, and is if its first word is
+	clean      func(T) // nil if the pool is Dirty
 	structSize int
 	structType reflect.Type // what T points to, or else T
 	core[T]
@@ -32,7 +34,7 @@ func (p *Pool[T]) setUp() *objects[T] {
 	case reflect.Map, reflect.Slice, reflect.Chan, reflect.Func, reflect.Interface, reflect.UnsafePointer:
 		s.nilable = true
 	}
-	s.structSize, s.pointers = int(s.structType.Size()), holdsPointers(s.structType)
+	s.structSize = int(s.structType.Size())
 
 	set := settings{"Pool[" + t.String() + "]", t.String(), p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout}
 	zeroes := p.Reset == nil && !p.Dirty
@@ -47,11 +49,24 @@ func (p *Pool[T]) setUp() *objects[T] {
 		set.refuse("zeroing a bytes.Buffer at Put would throw away its storage; use a BufferPool")
 	case zeroes && s.structType.Kind() == reflect.Slice:
 		set.refuse("zeroing a %v at Put would throw away its storage; use a SlicePool", s.structType)
-	case (p.MaxSize > 0 || p.MaxBytes > 0) && p.Size == nil && s.pointers:
+	case (p.MaxSize > 0 || p.MaxBytes > 0) && p.Size == nil && holdsPointers(s.structType):
 		set.refuse("MaxSize and MaxBytes cannot see the slices, maps or pointers in a %v; set Size to return the bytes that a value holds", s.structType)
 	}
-	s.init(set, s.bin[:], objectHandBytes)
-	return publish(&p.state, s, &s.core, p.Name)
+	config := engine.Config{HandBytes: objectHandBytes}
+	if p.Size == nil {
+		config.UniformSize = s.structSize
+	}
+	quick := engine.Inline && s.nilable && 0 < config.UniformSize && config.UniformSize <= cmp.Or(p.MaxSize, math.MaxInt)
+	config.Slots = quick && t.Size() == unsafe.Sizeof(uintptr(0))
+	s.init(set, s.bin[:], config)
+	if s.clean = p.Reset; zeroes {
+		s.clean = zeroer[T](s.structType)
+	}
+	if publish(&p.state, s, &s.core, p.Name) && quick {
+		p.clean = s.clean
+		p.quick.Store(true)
+	}
+	return load(&p.state)
 }
 
 // holdsPointers reports whether a t has any word that the collector follows.
@@ -76,9 +91,6 @@ func holdsPointers(t reflect.Type) bool {
 // firstWord returns the pointer that v is, or begins with.
 func firstWord[T any](v T) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&v)) }
 
-//go:norace
-func (s *objects[T]) isNil(v T) bool { return s.nilable && firstWord(v) == nil }
-
 // newZero returns a pointer to a new zero struct. T is a pointer type.
 //
 //go:norace
@@ -87,21 +99,22 @@ func (s *objects[T]) newZero() T {
 	return *(*T)(unsafe.Pointer(&p))
 }
 
-// zero clears the struct that v points to.
-//
-//go:norace
-func (s *objects[T]) zero(v T) {
-	switch p := firstWord(v); {
-	case !s.pointers:
-		clear(unsafe.Slice((*byte)(p), s.structSize))
-	case engine.Inline:
-		// Clearing pointers gets the collector's write barrier, which takes the
-		// true layout from the allocation. It is several times faster than reflect.
-		clear(unsafe.Slice((*unsafe.Pointer)(p), uintptr(s.structSize)/unsafe.Sizeof(p)))
+// zeroer returns a function that zeroes the struct, of type t, that a T points to.
+func zeroer[T any](t reflect.Type) func(T) {
+	switch size := t.Size(); {
+	case !engine.Inline:
+		return zeroPortably[T]
+	case !holdsPointers(t):
+		return func(v T) { clear(unsafe.Slice((*byte)(firstWord(v)), size)) }
 	default:
-		reflect.NewAt(s.structType, p).Elem().SetZero()
+		// This gets the collector's bulk write barrier, which reads the true
+		// layout from the allocation. It is several times faster than reflect.
+		words := size / unsafe.Sizeof(uintptr(0))
+		return func(v T) { clear(unsafe.Slice((*unsafe.Pointer)(firstWord(v)), words)) }
 	}
 }
+
+func zeroPortably[T any](v T) { reflect.ValueOf(v).Elem().SetZero() }
 
 // describe returns v for checked mode, which tracks what it points to, if
 // anything. An interface that holds a pointer counts.

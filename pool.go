@@ -1,7 +1,9 @@
 package repool
 
 import (
+	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/engine"
@@ -43,7 +45,14 @@ type Pool[T any] struct {
 	// negative value for ever.
 	IdleTimeout time.Duration
 
-	state lazy[objects[T]]
+	// These copy from state what the fast path needs.
+	view engine.View[T]
+	// quick says that values have one size, and Put need only call clean and
+	// keep them. It is set once, after clean.
+	quick atomic.Bool
+	clean func(T) // nil if Dirty
+
+	state atomic.Pointer[objects[T]] // nil before the first use
 }
 
 // Get returns an idle value, or else a new one. It may make a new one while
@@ -51,11 +60,19 @@ type Pool[T any] struct {
 //
 //go:norace
 func (p *Pool[T]) Get() T {
-	if s := p.state.get(); engine.Inline && s != nil {
-		if l := s.bin[0].Local(proc.Pin()); l != nil {
-			if it, ok := l.Pop(); ok {
+	if engine.Inline {
+		_ = p.Dirty // a nil p must panic before the pin
+		if i := proc.Pin(); p.view.Has(i) {
+			l := p.view.At(i)
+			if v := l.Peek(); v != nil {
+				l.Take()
 				proc.Unpin()
-				return it.Value
+				return *(*T)(unsafe.Pointer(&v))
+			}
+			if h := l.Hand(); h != nil && l.CanPop() {
+				v, _ := l.Pop(h)
+				proc.Unpin()
+				return v
 			}
 		}
 		proc.Unpin()
@@ -67,6 +84,7 @@ func (p *Pool[T]) Get() T {
 func (p *Pool[T]) getSlow() T {
 	s := p.ready()
 	it, ok := s.store.Get(0, 0)
+	s.store.Mirror(&p.view)
 	switch {
 	case ok:
 	case p.New != nil:
@@ -85,47 +103,73 @@ func (p *Pool[T]) getSlow() T {
 //
 //go:norace
 func (p *Pool[T]) Put(v T) {
-	s := p.state.get()
-	if s == nil {
-		s = p.setUp()
-	}
-	if s.isNil(v) {
+	if !engine.Inline || !p.quick.Load() || *(*unsafe.Pointer)(unsafe.Pointer(&v)) == nil {
+		p.putAny(v)
 		return
 	}
-	size := s.structSize
-	if p.Size != nil {
-		size = max(p.Size(v), 0)
+	if p.clean != nil {
+		p.clean(v)
 	}
-	var ticket check.Ticket
-	switch {
-	case check.Enabled:
-		ticket = check.Release(s.describe(v), "Put", func() { p.clean(s, v) })
-	case p.Reset != nil:
-		p.Reset(v)
-	case !p.Dirty:
-		s.zero(v)
+	if i := proc.Pin(); p.view.Has(i) {
+		l := p.view.At(i)
+		if l.CanFill(0) {
+			l.Fill(*(*unsafe.Pointer)(unsafe.Pointer(&v)))
+			proc.Unpin()
+			return
+		}
+		if h := l.Hand(); h != nil && l.HasCell() {
+			l.PushUniform(h, v)
+			proc.Unpin()
+			return
+		}
 	}
+	proc.Unpin()
+	p.putSlow(engine.Item[T]{Value: v, Size: p.state.Load().structSize})
+}
 
-	if size > s.maxSize {
+// putAny is Put for every kind of pool.
+//
+//go:norace
+func (p *Pool[T]) putAny(v T) {
+	s := p.ready()
+	if s.nilable && firstWord(v) == nil {
+		return
+	}
+	it := engine.Item[T]{Value: v, Size: s.structSize}
+	if p.Size != nil {
+		it.Size = max(p.Size(v), 0)
+	}
+	if clean := s.clean; check.Enabled {
+		it.Ticket = check.Release(s.describe(v), "Put", func() {
+			if clean != nil {
+				clean(v)
+			}
+		})
+	} else if clean != nil {
+		clean(v)
+	}
+	if it.Size > s.maxSize {
 		s.store.Count(engine.TooLarge)
 		return
 	}
 	if engine.Inline {
-		if l := s.bin[0].Local(proc.Pin()); l != nil && l.Push(v, size) {
-			proc.Unpin()
-			return
+		if i := proc.Pin(); p.view.Has(i) {
+			l := p.view.At(i)
+			if h := l.Hand(); h != nil && l.CanPush(h, it.Size) {
+				l.Push(h, v, it.Size)
+				proc.Unpin()
+				return
+			}
 		}
 		proc.Unpin()
 	}
-	s.store.Put(0, engine.Item[T]{Ticket: ticket, Value: v, Size: size})
+	p.putSlow(it)
 }
 
-func (p *Pool[T]) clean(s *objects[T], v T) {
-	if p.Reset != nil {
-		p.Reset(v)
-	} else if !p.Dirty {
-		s.zero(v)
-	}
+func (p *Pool[T]) putSlow(it engine.Item[T]) {
+	s := p.ready()
+	s.store.Put(0, it)
+	s.store.Mirror(&p.view)
 }
 
 // Clear lets go of every idle value.
@@ -135,7 +179,7 @@ func (p *Pool[T]) Clear() { p.ready().store.Clear() }
 func (p *Pool[T]) Stats() Stats { return Stats(p.ready().store.Stats()) }
 
 func (p *Pool[T]) ready() *objects[T] {
-	if s := p.state.get(); s != nil {
+	if s := load(&p.state); s != nil {
 		return s
 	}
 	return p.setUp()

@@ -43,9 +43,8 @@ type core[T any] struct {
 	store       engine.Store[T]
 }
 
-// init checks the settings and prepares the store. A P may keep up to handBytes
-// of each bin to itself.
-func (c *core[T]) init(s settings, bins []engine.Bin[T], handBytes int) {
+// init checks the settings, adds them to config and prepares the store.
+func (c *core[T]) init(s settings, bins []engine.Bin[T], config engine.Config) {
 	if s.maxSize < 0 {
 		s.refuse("MaxSize is %d; set it to the size of the largest value to keep, or to 0 for no cap", s.maxSize)
 	}
@@ -58,30 +57,27 @@ func (c *core[T]) init(s settings, bins []engine.Bin[T], handBytes int) {
 	if s.name != "" {
 		c.what = fmt.Sprintf("a %s of pool %q", s.valueType, s.name)
 	}
-	c.store.Init(bins, engine.Config{HandBytes: handBytes, MaxBytes: s.maxBytes, IdleTimeout: c.idleTimeout})
+	config.MaxBytes, config.IdleTimeout = s.maxBytes, c.idleTimeout
+	c.store.Init(bins, config)
 }
 
-// A lazy holds a pool's state from its first use on.
-type lazy[S any] struct{ atomic.Pointer[S] }
-
-// get returns the state, or nil before the first use.
-func (l *lazy[S]) get() *S {
+// load returns a pool's state, or nil before its first use.
+func load[S any](l *atomic.Pointer[S]) *S {
 	race.Disable()
 	s := l.Load()
 	race.Enable()
 	return s
 }
 
-// publish installs state, which contains c, and returns it. If another goroutine
-// was first, it returns that one's instead.
-func publish[S, T any](l *lazy[S], state *S, c *core[T], name string) *S {
+// publish installs state, which contains c, unless another goroutine was first.
+func publish[S, T any](l *atomic.Pointer[S], state *S, c *core[T], name string) (first bool) {
 	race.Disable()
-	first := l.CompareAndSwap(nil, state)
+	first = l.CompareAndSwap(nil, state)
 	race.Enable()
 	if first && name != "" {
 		race.Apart(func() { register(name, &c.store) })
 	}
-	return l.get()
+	return first
 }
 
 func register[T any](name string, store *engine.Store[T]) {

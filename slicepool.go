@@ -3,6 +3,7 @@ package repool
 import (
 	"math"
 	"reflect"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -36,7 +37,7 @@ type SlicePool[E any] struct {
 	// negative value for ever.
 	IdleTimeout time.Duration
 
-	state lazy[arrays[E]]
+	state atomic.Pointer[arrays[E]]
 }
 
 // sliceHandBytes is how much of each size class a P may keep to itself.
@@ -46,6 +47,7 @@ const sliceHandBytes = 128 << 10
 // first element; its size gives the capacity.
 type arrays[E any] struct {
 	maxLen   int  // of a slice that is kept; the class that would pass it stops at it
+	quickLen uint // the fast Put takes capacities from 1 to this
 	clears   bool // Put clears the elements
 	pointers bool // they hold pointers
 	bins     [sizeclass.Count]engine.Bin[*E]
@@ -61,19 +63,27 @@ func (p *SlicePool[E]) setUp() *arrays[E] {
 	s := &arrays[E]{pointers: holdsPointers(t)}
 	s.clears = s.pointers || !p.Dirty
 	s.init(settings{"SlicePool[" + name + "]", "[]" + name, p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout},
-		s.bins[:], sliceHandBytes)
+		s.bins[:], engine.Config{HandBytes: sliceHandBytes})
 	if size := elemSize[E](); size > 0 { // else there is no storage to keep
 		s.maxLen = min(s.maxSize/size, sizeclass.Max, math.MaxInt/size/2)
 	}
-	return publish(&p.state, s, &s.core, p.Name)
+	if s.quickLen = uint(s.maxLen); s.maxLen != sizeclass.Len(sizeclass.Down(s.maxLen)) {
+		s.quickLen-- // maxLen cuts a class short, and is not rounded down
+	}
+	publish(&p.state, s, &s.core, p.Name)
+	return load(&p.state)
 }
 
 func (p *SlicePool[E]) ready() *arrays[E] {
-	if s := p.state.get(); s != nil {
+	if s := load(&p.state); s != nil {
 		return s
 	}
 	return p.setUp()
 }
+
+// quickClass is sizeclass.Down. Generic code is compiled in the user's package,
+// where only functions of packages that it imports can be inlined.
+func quickClass(n int) int { return sizeclass.Down(n) }
 
 func elemSize[E any]() int { return int(unsafe.Sizeof(*(*E)(nil))) }
 
@@ -88,12 +98,17 @@ func whole[E any](it engine.Item[*E]) []E {
 //
 //go:norace
 func (p *SlicePool[E]) Get(n int) []E {
-	if s := p.state.get(); engine.Inline && s != nil && uint(n-1) < uint(s.maxLen) {
-		bin := &s.bins[sizeclass.Up(n)]
-		if l := bin.Local(proc.Pin()); l != nil {
-			if it, ok := l.Pop(); ok {
+	if !engine.Inline {
+		return p.getSlow(n)
+	}
+	if s := p.state.Load(); s != nil && uint(n-1) < uint(s.maxLen) {
+		bin := &s.bins[quickClass(n-1)+1].View
+		if i := proc.Pin(); bin.Has(i) {
+			l := bin.At(i)
+			if h := l.Hand(); h != nil && l.CanPop() {
+				first, size := l.Pop(h)
 				proc.Unpin()
-				return whole(it)[:n]
+				return unsafe.Slice(first, uintptr(size)/max(unsafe.Sizeof(*first), 1))[:n]
 			}
 		}
 		proc.Unpin()
@@ -137,22 +152,31 @@ func (p *SlicePool[E]) getSlow(n int) (slice []E) {
 //
 //go:norace
 func (p *SlicePool[E]) Put(s []E) {
-	a := p.state.get()
-	if !engine.Inline || a == nil || uint(cap(s)-1) >= uint(a.maxLen-1) || a.maxLen == 0 {
+	if !engine.Inline {
+		p.putSlow(s, "Put")
+		return
+	}
+	a := p.state.Load()
+	if a == nil || uint(cap(s)-1) >= a.quickLen {
 		p.putSlow(s, "Put")
 		return
 	}
 	if a.clears {
 		clear(s[:cap(s)])
 	}
-	class, first, size := sizeclass.Down(cap(s)), unsafe.SliceData(s), cap(s)*elemSize[E]()
-	bin := &a.bins[class]
-	if l := bin.Local(proc.Pin()); l != nil && l.Push(first, size) {
-		proc.Unpin()
-		return
+	first := unsafe.SliceData(s)
+	size := cap(s) * int(unsafe.Sizeof(*first))
+	bin := &a.bins[quickClass(cap(s))].View
+	if i := proc.Pin(); bin.Has(i) {
+		l := bin.At(i)
+		if h := l.Hand(); h != nil && l.CanPush(h, size) {
+			l.Push(h, first, size)
+			proc.Unpin()
+			return
+		}
 	}
 	proc.Unpin()
-	a.store.Put(class, engine.Item[*E]{Value: first, Size: size})
+	a.store.Put(sizeclass.Down(cap(s)), engine.Item[*E]{Value: first, Size: size})
 }
 
 // putSlow is Put, on behalf of the method named call.

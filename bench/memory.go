@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/bytedance/gopkg/lang/mcache"
@@ -16,17 +17,42 @@ import (
 )
 
 var memoryWorkloads = []workload{
-	{"memory/dirty", "Get and Put one 8 KiB struct, Dirty", oneDirty},
-	{"memory/reset", "Get and Put one small struct with a Reset function", oneReset},
-	{"memory/zeroed", "Get and Put one small struct, zeroed by default", oneZeroed},
-	{"memory/batch", "Get 256 structs of 8 KiB, then Put them", batch},
-	{"memory/handoff", "Get 256 on one goroutine, Put them on another", handOff},
-	{"memory/slices", "byte slices of 64 B to 32 KiB, Dirty", dirtySlices},
-	{"memory/slices-zeroed", "byte slices of 64 B to 32 KiB, zeroed", zeroedSlices},
-	{"memory/buffer", "Get a buffer, write 1,000 B, Put it", buffer},
+	{"memory/dirty", "Get and Put one 8 KiB struct, Dirty", overLayouts(oneDirty)},
+	{"memory/reset", "Get and Put one small struct with a Reset function", overLayouts(oneReset)},
+	{"memory/zeroed", "Get and Put one small struct, zeroed by default", overLayouts(oneZeroed)},
+	{"memory/batch", "Get 256 structs of 8 KiB, then Put them", overLayouts(batch)},
+	{"memory/handoff", "Get 256 on one goroutine, Put them on another", overLayouts(handOff)},
+	{"memory/slices", "byte slices of 64 B to 32 KiB, Dirty", overLayouts(dirtySlices)},
+	{"memory/slices-zeroed", "byte slices of 64 B to 32 KiB, zeroed", overLayouts(zeroedSlices)},
+	{"memory/buffer", "Get a buffer, write 1,000 B, Put it", overLayouts(buffer)},
 }
 
 func init() { workloads = append(append(memoryWorkloads, retentionScenarios...), workloads...) }
+
+// overLayouts compares several instances of each side, taking turns. At a few
+// nanoseconds an operation, where a pool and its values happen to lie in memory
+// moves the time by a fifth, for any side.
+func overLayouts(build func() []paired.Side) func(*report) {
+	const layouts, warmUp = 9, 2000
+	return func(r *report) {
+		var instances [layouts][]paired.Side
+		for i := range instances {
+			instances[i] = build()
+			for _, side := range instances[i] {
+				side.Run(warmUp)
+			}
+		}
+		sides := slices.Clone(instances[0])
+		for i := range sides {
+			turn := 0
+			sides[i].Run = func(n int) {
+				turn++
+				instances[turn%layouts][i].Run(n)
+			}
+		}
+		r.compare(sides...)
+	}
+}
 
 type page struct{ data [8 << 10]byte }
 
@@ -48,9 +74,9 @@ func parallel(name string, target float64, loop func(n int)) paired.Side {
 	return paired.Side{Name: name, Target: target, Run: paired.On(runtime.GOMAXPROCS(0), loop)}
 }
 
-func oneDirty(r *report) {
+func oneDirty() []paired.Side {
 	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
-	r.compare(
+	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			for range n {
 				p := ours.Get()
@@ -71,12 +97,13 @@ func oneDirty(r *report) {
 				p.data[0]++
 				x.Put(p)
 			}
-		}))
+		}),
+	}
 }
 
-func oneReset(r *report) {
+func oneReset() []paired.Side {
 	ours, std := &repool.Pool[*session]{Reset: (*session).reset}, &sync.Pool{New: newSession}
-	r.compare(
+	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			for i := range n {
 				s := ours.Get()
@@ -91,12 +118,13 @@ func oneReset(r *report) {
 				s.reset()
 				std.Put(s)
 			}
-		}))
+		}),
+	}
 }
 
-func oneZeroed(r *report) {
+func oneZeroed() []paired.Side {
 	ours, std := new(repool.Pool[*session]), &sync.Pool{New: newSession}
-	r.compare(
+	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			for i := range n {
 				s := ours.Get()
@@ -111,14 +139,15 @@ func oneZeroed(r *report) {
 				*s = session{}
 				std.Put(s)
 			}
-		}))
+		}),
+	}
 }
 
 type pages [256]*page
 
-func batch(r *report) {
+func batch() []paired.Side {
 	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
-	r.compare(
+	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			var held pages
 			for range n {
@@ -151,7 +180,8 @@ func batch(r *report) {
 					x.Put(p)
 				}
 			}
-		}))
+		}),
+	}
 }
 
 // relay is a side that fills batches on one goroutine and drains them on another.
@@ -178,9 +208,9 @@ func relay(name string, target float64, fill, drain func(*pages)) paired.Side {
 	}}
 }
 
-func handOff(r *report) {
+func handOff() []paired.Side {
 	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
-	r.compare(
+	return []paired.Side{
 		relay("repool", 0, func(held *pages) {
 			for i := range held {
 				held[i] = ours.Get()
@@ -207,7 +237,8 @@ func handOff(r *report) {
 			for _, p := range held {
 				x.Put(p)
 			}
-		}))
+		}),
+	}
 }
 
 // sliceSizes are spread evenly over the doublings from 64 B to 32 KiB.
@@ -229,8 +260,8 @@ func sliceLoop(ours *repool.SlicePool[byte]) paired.Side {
 	})
 }
 
-func dirtySlices(r *report) {
-	r.compare(
+func dirtySlices() []paired.Side {
+	return []paired.Side{
 		sliceLoop(&repool.SlicePool[byte]{Dirty: true}),
 		parallel("mcache", 1.2, func(n int) {
 			for i := range uint(n) {
@@ -238,28 +269,30 @@ func dirtySlices(r *report) {
 				s[0] = 1
 				mcache.Free(s)
 			}
-		}))
+		}),
+	}
 }
 
-func zeroedSlices(r *report) {
-	r.compare(
+func zeroedSlices() []paired.Side {
+	return []paired.Side{
 		sliceLoop(new(repool.SlicePool[byte])),
 		parallel("make", 5, func(n int) {
 			for i := range uint(n) {
 				s := make([]byte, sliceSizes[i%1024]) // on the heap, since its size varies
 				s[0] = 1
 			}
-		}))
+		}),
+	}
 }
 
-func buffer(r *report) {
+func buffer() []paired.Side {
 	var (
 		ours    repool.BufferPool
 		std     = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 		valyala bytebufferpool.Pool
 		payload = bytes.Repeat([]byte("0123456789"), 100)
 	)
-	r.compare(
+	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			for range n {
 				b := ours.Get()
@@ -281,5 +314,6 @@ func buffer(r *report) {
 				_, _ = b.Write(payload)
 				valyala.Put(b)
 			}
-		}))
+		}),
+	}
 }

@@ -9,30 +9,8 @@ import (
 
 // A Bin holds values that can stand in for each other. The zero value is empty.
 type Bin[T any] struct {
-	// locals is indexed by P. It is nil before the first Put, and is replaced,
-	// under Store.mu, only by a longer list that begins with the same locals.
-	locals atomic.Pointer[[]*Local[T]]
-
-	dry atomic.Uint32 // Gets that found the bin empty and could borrow
-}
-
-// Local returns the part of the bin that belongs to P p, or nil if it has none
-// yet.
-//
-//go:norace
-func (b *Bin[T]) Local(p int) *Local[T] {
-	if ls := b.locals.Load(); ls != nil && uint(p) < uint(len(*ls)) {
-		return (*ls)[p]
-	}
-	return nil
-}
-
-//go:norace
-func (b *Bin[T]) all() []*Local[T] {
-	if ls := b.locals.Load(); ls != nil {
-		return *ls
-	}
-	return nil
+	View[T]               // empty until the bin's first use
+	dry     atomic.Uint32 // Gets that found the bin empty and could borrow
 }
 
 // mayBorrow reports whether a Get that found the bin empty should try larger
@@ -48,7 +26,8 @@ func (b *Bin[T]) mayBorrow() bool { return b.dry.Add(1)%64 != 0 }
 func (s *Store[T]) grow(b *Bin[T], p int) {
 	s.mu.Lock()
 	if old := b.all(); p >= len(old) {
-		locals := make([]*Local[T], max(p+1, runtime.GOMAXPROCS(0)))
+		n := max(p+1, runtime.GOMAXPROCS(0))
+		locals := make([]*Local[T], n, max(n, cacheLine/8)) // shares no line with something that is written
 		for i := range locals {
 			if i < len(old) {
 				locals[i] = old[i]
@@ -56,7 +35,7 @@ func (s *Store[T]) grow(b *Bin[T], p int) {
 				locals[i] = &Local[T]{index: i}
 			}
 		}
-		b.locals.Store(&locals)
+		b.set(locals)
 	}
 	s.mu.Unlock()
 }
@@ -68,12 +47,12 @@ func (s *Store[T]) grow(b *Bin[T], p int) {
 func (s *Store[T]) enter(b *Bin[T]) *Local[T] {
 	for {
 		p := proc.Pin()
-		l := b.Local(p)
-		if l == nil {
+		if !b.Has(p) {
 			proc.Unpin()
 			s.grow(b, p)
 			continue
 		}
+		l := b.At(p)
 		if !l.mu.TryLock() {
 			proc.Unpin() // a pinned goroutine must not wait
 			l.mu.Lock()
@@ -82,9 +61,13 @@ func (s *Store[T]) enter(b *Bin[T]) *Local[T] {
 				continue
 			}
 		}
-		if l.hand.Load() == nil {
+		if l.hand == nil {
 			s.stow(l)
 		}
+		if s.slots && s.dealing() {
+			l.open(s.uniformSize)
+		}
+		s.keeper.Reached(l.index)
 		return l
 	}
 }

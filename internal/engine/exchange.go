@@ -1,7 +1,5 @@
 package engine
 
-import "github.com/repool/repool/internal/race"
-
 // keep puts a value in the caller's hand, after changing it for an empty one if
 // need be. A value that no hand may hold goes on the shelf.
 //
@@ -10,10 +8,10 @@ func (s *Store[T]) keep(b *Bin[T], it Item[T]) {
 	l := s.enter(b)
 	switch {
 	case l.push(it):
-	case s.fitsHand(it.Size) && s.freshHand(l, it.Size):
+	case it.Size <= s.handBytes && s.dealing() && s.freshHand(l, it.Size):
 		l.push(it)
 	case s.budget.take(it.Size) || s.stow(l) && s.budget.take(it.Size):
-		l.shelveOne(it)
+		l.shelveOne(it, s.uniformSize)
 		l.counts[kept]++
 	default:
 		l.counts[overBudget]++
@@ -25,11 +23,14 @@ func (s *Store[T]) keep(b *Bin[T], it Item[T]) {
 //
 //go:norace
 func (s *Store[T]) take(b *Bin[T]) (it Item[T], ok bool) {
-	if b.locals.Load() == nil {
+	if len(b.all()) == 0 {
 		return it, false
 	}
 	l := s.enter(b)
-	if it, ok = l.pop(); !ok {
+	if it, ok = l.takeSlot(); !ok {
+		it, ok = l.pop()
+	}
+	if !ok {
 		it, ok = s.refill(l, l)
 	}
 	if ok {
@@ -68,17 +69,25 @@ func (s *Store[T]) take(b *Bin[T]) (it Item[T], ok bool) {
 //go:norace
 func (s *Store[T]) refill(l, from *Local[T]) (Item[T], bool) {
 	b := from.shelf
-	if b == nil || b.age > 0 || !s.fitsHand(b.bytes) {
+	if b == nil {
+		return Item[T]{}, false
+	}
+	n, bytes := s.handLimits(l)
+	switch {
+	case b.age > 0 || !s.dealing() || b.bytes() > s.busyHandBytes:
+		return s.takeOne(from)
+	case b.n > n || b.bytes() > bytes: // a busy P's; this one may yet prove as busy
+		l.exchanges = min(l.exchanges+1, busyExchanges)
 		return s.takeOne(from)
 	}
 	s.stow(l)
-	credit, ok := s.budget.advance(b.bytes, b.bytes, s.handBytes)
+	credit, ok := s.budget.advance(b.bytes(), b.bytes(), bytes)
 	if !ok {
 		return s.takeOne(from)
 	}
-	s.deal(l, from.unshelve(&from.shelf), credit)
+	s.deal(l, from.unshelve(&from.shelf), n, credit)
 	if from != l && l.spare != nil {
-		from.recycle(l.empty()) // a P that only puts would otherwise allocate batches
+		from.recycle(l.empty(0, s.uniformSize)) // a P that only puts would otherwise allocate batches
 	}
 	return l.pop()
 }
@@ -96,87 +105,7 @@ func (s *Store[T]) takeOne(l *Local[T]) (it Item[T], ok bool) {
 	return it, true
 }
 
-//go:norace
-func (s *Store[T]) fitsHand(bytes int) bool {
-	return hands && bytes <= s.handBytes && s.awake.Load()
-}
-
-// freshHand gives an entered local an empty hand with room for need bytes.
+// dealing reports whether hands may be dealt now.
 //
 //go:norace
-func (s *Store[T]) freshHand(l *Local[T], need int) bool {
-	s.stow(l)
-	credit, ok := s.budget.advance(0, need, s.handBytes)
-	if ok {
-		s.deal(l, l.empty(), credit)
-	}
-	return ok
-}
-
-// deal makes b the hand of an entered local that has none.
-//
-//go:norace
-func (s *Store[T]) deal(l *Local[T], b *batch[T], credit int) {
-	l.n, l.room, l.credit = b.n, credit-b.bytes, credit
-	l.hand.Store(b)
-	for reach := &s.keeper.Reach; ; {
-		if old := reach.Load(); int(old) > l.index || reach.CompareAndSwap(old, int32(l.index+1)) {
-			return
-		}
-	}
-}
-
-// stow moves an entered local's hand, parked or not, to its shelf, and reports
-// whether there was one.
-//
-//go:norace
-func (s *Store[T]) stow(l *Local[T]) bool {
-	l.park()
-	b := l.parked
-	if b == nil {
-		l.counts[expired] += uint64(l.n)
-		l.n = 0
-		return false
-	}
-	b.n, b.bytes = l.n, l.credit-l.room
-	s.budget.settle(l.credit, b.bytes)
-	l.parked, l.n, l.room, l.credit = nil, 0, 0, 0
-	if b.n > 0 {
-		l.shelve(b)
-	} else {
-		l.recycle(b)
-	}
-	return true
-}
-
-// park takes the hand of a locked local out of its P's reach.
-//
-//go:norace
-func (l *Local[T]) park() {
-	if b := l.hand.Load(); b != nil {
-		l.parked = b
-		l.hand.Store(nil)
-	}
-}
-
-// push is Push for an entered local.
-//
-//go:norace
-func (l *Local[T]) push(it Item[T]) bool {
-	ok := l.Push(it.Value, it.Size)
-	if race.Enabled && ok {
-		given(&l.hand.Load().items[l.n-1])
-	}
-	return ok
-}
-
-// pop is Pop for an entered local.
-//
-//go:norace
-func (l *Local[T]) pop() (Item[T], bool) {
-	it, ok := l.Pop()
-	if race.Enabled && ok {
-		taken(&l.hand.Load().items[l.n])
-	}
-	return it, ok
-}
+func (s *Store[T]) dealing() bool { return hands && s.awake.Load() }

@@ -71,7 +71,7 @@ func (s *Store[T]) advance() {
 			break
 		}
 		l := s.enter(in.bin)
-		l.shelveOne(in.Item)
+		l.shelveOne(in.Item, s.uniformSize)
 		l.leave()
 	}
 	q.mu.Unlock()

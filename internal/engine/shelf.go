@@ -1,10 +1,8 @@
 package engine
 
-import "github.com/repool/repool/internal/check"
-
 // The methods in this file need l.mu.
 
-// shelve puts a batch that holds values on top of the shelf.
+// shelve puts a batch on top of the shelf.
 //
 //go:norace
 func (l *Local[T]) shelve(b *batch[T]) {
@@ -13,7 +11,7 @@ func (l *Local[T]) shelve(b *batch[T]) {
 	}
 	b.next, l.shelf = l.shelf, b
 	l.shelved += b.n
-	l.shelfBytes += int64(b.bytes)
+	l.shelfBytes += int64(b.bytes())
 }
 
 // unshelve removes the batch that link, a pointer within the shelf, points to.
@@ -26,25 +24,24 @@ func (l *Local[T]) unshelve(link **batch[T]) *batch[T] {
 		l.stocked.Store(false)
 	}
 	l.shelved -= b.n
-	l.shelfBytes -= int64(b.bytes)
+	l.shelfBytes -= int64(b.bytes())
 	return b
 }
 
 // shelveOne adds one value to the shelf.
 //
 //go:norace
-func (l *Local[T]) shelveOne(it Item[T]) {
+func (l *Local[T]) shelveOne(it Item[T], uniformSize int) {
 	b := l.shelf
-	if b == nil || b.age > 0 || b.n == batchLen || b.bytes+it.Size < 0 {
-		b = l.empty()
+	if b == nil || b.age > 0 || b.n == b.capacity() || b.bytes()+it.Size < 0 {
+		b = l.empty(handLen, uniformSize)
 		l.shelve(b)
 	}
-	b.items[b.n] = it
-	if !check.Enabled { // there the ticket orders Put and Get
-		given(&b.items[b.n])
-	}
+	s := &b.cells[b.n]
+	s.ticket, s.value = it.Ticket, it.Value
+	b.given(b.n)
 	b.n++
-	b.bytes += it.Size
+	b.cells[b.n].below = s.below + it.Size
 	l.shelved++
 	l.shelfBytes += int64(it.Size)
 }
@@ -52,12 +49,13 @@ func (l *Local[T]) shelveOne(it Item[T]) {
 // unshelveOne takes the newest value from a shelf that has one.
 //
 //go:norace
-func (l *Local[T]) unshelveOne() (it Item[T]) {
+func (l *Local[T]) unshelveOne() Item[T] {
 	b := l.shelf
+	s := &b.cells[b.n-1]
+	it := Item[T]{Ticket: s.ticket, Value: s.value, Size: b.bytes() - s.below}
+	*s = cell[T]{below: s.below}
 	b.n--
-	it, b.items[b.n] = b.items[b.n], it
-	taken(&b.items[b.n])
-	b.bytes -= it.Size
+	b.taken(b.n)
 	l.shelved--
 	l.shelfBytes -= int64(it.Size)
 	if b.n == 0 {
@@ -66,15 +64,21 @@ func (l *Local[T]) unshelveOne() (it Item[T]) {
 	return it
 }
 
-// empty returns a batch with nothing in it.
+// empty returns a batch with nothing in it, and room for at least n values.
+// If all values have one size, the cells know their sizes from the start.
 //
 //go:norace
-func (l *Local[T]) empty() *batch[T] {
-	b := l.spare
-	if b == nil {
-		return new(batch[T])
+func (l *Local[T]) empty(n, uniformSize int) *batch[T] {
+	for l.spare != nil {
+		b := l.spare
+		if l.spare, b.next = b.next, nil; b.capacity() >= n {
+			return b
+		}
 	}
-	l.spare, b.next = b.next, nil
+	b := &batch[T]{cells: make([]cell[T], n+1)}
+	for i := range b.cells {
+		b.cells[i].below = i * uniformSize
+	}
 	return b
 }
 

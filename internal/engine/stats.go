@@ -45,15 +45,23 @@ func (s *Store[T]) Stats() (st registry.MemoryStats) {
 			for e := range events {
 				counts[e] += l.counts[e]
 			}
-			counts[hit] += l.hits.load()
-			counts[kept] += l.puts.load()
+			counts[hit] += l.out.load()
+			counts[kept] += l.in.load()
+			counts[hit] += l.takes.load()
+			counts[kept] += l.fills.load()
+			counts[expired] += l.Slot.expired()
+			if l.full() {
+				st.Idle++
+				st.IdleBytes += int64(l.size)
+			}
 			st.Idle += l.shelved
 			st.IdleBytes += l.shelfBytes
-			if l.hand.Load() != nil || l.parked != nil {
-				st.Idle += l.n
-				st.IdleBytes += int64(l.credit - l.room)
+			if n := l.inHand(); l.dealt != nil {
+				n = min(n, l.dealt.capacity())
+				st.Idle += n
+				st.IdleBytes += int64(l.dealt.cells[n].below)
 			} else {
-				counts[expired] += uint64(l.n)
+				counts[expired] += uint64(n)
 			}
 		}
 		unlockAll(locals)

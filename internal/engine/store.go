@@ -4,7 +4,8 @@
 // has a [Local] for each P, and a local has two tiers:
 //
 //   - The hand is one batch of values that only its P touches, while pinned.
-//     That is the fast path: no lock, no atomic write, no shared cache line.
+//     With the [Slot] in front of it, that is the fast path: no lock, no atomic
+//     write, no shared cache line.
 //   - The shelf is a stack of batches behind the local's lock. Its P swaps whole
 //     batches with it, and so does any other P that has run out. Together the
 //     shelves are the pool's shared depot.
@@ -40,7 +41,9 @@ const (
 
 // Config says how much a store keeps, and for how long.
 type Config struct {
-	HandBytes   int           // most bytes in one hand
+	Slots       bool          // every value is a single non-nil pointer, so it may use a Slot
+	UniformSize int           // the size of every value; 0: they vary
+	HandBytes   int           // most bytes in one hand, unless its P is busy
 	MaxBytes    int64         // most bytes in all; 0: no limit
 	IdleTimeout time.Duration // negative: values never expire
 }
@@ -48,9 +51,12 @@ type Config struct {
 // A Store holds idle values. It must not be copied or move after Init.
 type Store[T any] struct {
 	// Set by Init.
-	bins      []Bin[T]
-	handBytes int
-	keeper    *upkeep.Keeper
+	bins          []Bin[T]
+	slots         bool
+	uniformSize   int
+	handBytes     int
+	busyHandBytes int
+	keeper        *upkeep.Keeper
 
 	// awake is set while sweeps are certain to come. Hands are dealt only then,
 	// so a Put that must wake the keeper always takes the slow path.
@@ -67,12 +73,15 @@ type Store[T any] struct {
 //
 //go:norace
 func (s *Store[T]) Init(bins []Bin[T], c Config) {
-	s.bins, s.handBytes = bins, c.HandBytes
+	s.bins, s.uniformSize = bins, c.UniformSize
+	s.handBytes, s.busyHandBytes = c.HandBytes, busyFactor*c.HandBytes
+	s.slots = Inline && c.Slots && c.MaxBytes == 0 && c.UniformSize <= maxSlotSize
 	if c.MaxBytes > 0 {
 		s.budget.init(c.MaxBytes)
 		// A small budget is not worth splitting: its values all use the shelves.
-		shares := 8 * runtime.GOMAXPROCS(0) * min(len(bins), 8)
-		s.handBytes = int(min(int64(c.HandBytes), c.MaxBytes/int64(shares)))
+		share := c.MaxBytes / int64(8*runtime.GOMAXPROCS(0)*min(len(bins), 8))
+		s.handBytes = int(min(int64(s.handBytes), share))
+		s.busyHandBytes = int(min(int64(s.busyHandBytes), share))
 	}
 	race.Apart(func() { s.keeper = upkeep.New(s, sweepPeriod(c.IdleTimeout)) })
 }

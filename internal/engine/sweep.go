@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/repool/repool/internal/proc"
 	"github.com/repool/repool/internal/race"
 )
 
@@ -61,7 +62,7 @@ func (s *Store[T]) expire(maxAge int) (left bool) {
 		for _, l := range locals {
 			s.expireHand(l, maxAge)
 			s.expireShelf(l, maxAge)
-			left = left || l.parked != nil || l.shelf != nil
+			left = l.Slot.expire(maxAge) || left || l.dealt != nil || l.shelf != nil
 		}
 		unlockAll(locals)
 	}
@@ -72,14 +73,15 @@ func (s *Store[T]) expire(maxAge int) (left bool) {
 //go:norace
 func (s *Store[T]) expireHand(l *Local[T], maxAge int) {
 	l.park()
-	b := l.parked
+	l.exchanges = 0
+	b := l.dealt
 	if b == nil {
 		return
 	}
 	// A hand that looks empty gets one period: a Push may be under way.
-	if b.age++; b.age > maxAge || b.age > 1 && l.n == 0 {
+	if b.age++; b.age > maxAge || b.age > 1 && l.inHand() == 0 {
 		s.budget.settle(l.credit, 0)
-		l.parked, l.credit = nil, 0
+		l.dealt = nil
 	}
 }
 
@@ -93,9 +95,9 @@ func (s *Store[T]) expireShelf(l *Local[T], maxAge int) {
 		}
 		l.unshelve(link)
 		l.counts[expired] += uint64(b.n)
-		s.budget.give(b.bytes)
+		s.budget.give(b.bytes())
 	}
-	if l.parked == nil && l.shelf == nil {
+	if l.dealt == nil && l.shelf == nil {
 		l.spare = nil
 	} else if l.spare != nil {
 		l.spare.next = nil // one is enough for the next hand
@@ -111,12 +113,16 @@ func (s *Store[T]) Reclaim() {
 		locals := s.bins[i].all()
 		for _, l := range locals[min(runtime.GOMAXPROCS(0), len(locals)):] {
 			l.mu.Lock()
-			l.park()
-			// If the P does not exist now, its last pinned section is over, and
-			// should it come back it will find no hand. So we may act for it.
-			if l.parked != nil && l.index >= runtime.GOMAXPROCS(0) {
+			// GOMAXPROCS changes only while the world is stopped, which a pin
+			// prevents. So if the P does not exist, we may act for it.
+			if proc.Pin(); l.index >= runtime.GOMAXPROCS(0) {
 				s.stow(l)
+				if it, ok := l.takeSlot(); ok {
+					l.counts[hit]-- // this was not a Get
+					l.shelveOne(it, s.uniformSize)
+				}
 			}
+			proc.Unpin()
 			l.mu.Unlock()
 		}
 	}

@@ -28,8 +28,7 @@ type Pool interface {
 
 // A Keeper tends one pool.
 type Keeper struct {
-	// Reach is raised by the pool to the number of Ps that may hold its values.
-	Reach atomic.Int32
+	reach atomic.Int32 // the Ps that may hold values have indexes below this
 
 	pool   func() Pool // nil once collected. Calling it delays that by a collection, so call it seldom
 	period time.Duration
@@ -77,6 +76,16 @@ func (k *Keeper) Wake() {
 	}
 	if _, ok := Now(); ok || k.period == 0 {
 		k.start()
+	}
+}
+
+// Reached notes that P p may hold values from now on. It never blocks, and may
+// be called inside race.Disable.
+//
+//go:norace
+func (k *Keeper) Reached(p int) {
+	for old := k.reach.Load(); int(old) <= p && !k.reach.CompareAndSwap(old, int32(p+1)); {
+		old = k.reach.Load()
 	}
 }
 
@@ -132,7 +141,7 @@ func (k *Keeper) collected(short bool, procs int32) {
 	k.start()
 	k.mu.Unlock()
 
-	shrunk := k.Reach.Load() > procs
+	shrunk := k.reach.Load() > procs
 	if !short && !shrunk {
 		return
 	}
@@ -141,7 +150,7 @@ func (k *Keeper) collected(short bool, procs int32) {
 	case short:
 		pool.Clear()
 	default:
-		k.Reach.Store(procs)
+		k.reach.Store(procs)
 		pool.Reclaim()
 	}
 }
