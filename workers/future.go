@@ -27,7 +27,7 @@ type Future[R any] struct {
 func Async[R any](ctx context.Context, p *Pool, task func(context.Context) (R, error)) *Future[R] {
 	f := newFuture(ctx, p, task)
 	if err := f.start(); err != nil {
-		f.resolve(err)
+		f.finish(err)
 	}
 	return f
 }
@@ -76,7 +76,7 @@ func (f *Future[R]) start() error {
 	if err := cmp.Or(f.pool.check(), checkContext(f.ctx)); err != nil {
 		return err
 	}
-	return f.pool.spawn(f, nil)
+	return f.pool.spawn(nestedTask{f.run, f})
 }
 
 func (f *Future[R]) run() (err error) {
@@ -85,7 +85,7 @@ func (f *Future[R]) run() (err error) {
 	return err
 }
 
-func (f *Future[R]) resolve(err error) {
+func (f *Future[R]) finish(err error) {
 	f.ctx, f.task, f.err = nil, nil, err
 	close(f.done)
 }

@@ -124,7 +124,7 @@ func (g *Group) waitForSlot() bool {
 
 // start hands a claimed task to the pool.
 func (g *Group) start(task func() error) bool {
-	err := g.pool.spawn(memberFunc(task), g)
+	err := g.pool.spawn(nestedTask{task, g})
 	if err != nil {
 		g.finish(err)
 	}

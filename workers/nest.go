@@ -1,21 +1,55 @@
 package workers
 
-import "github.com/repool/repool/internal/park"
+import (
+	"github.com/repool/repool/internal/fifo"
+	"github.com/repool/repool/internal/park"
+)
 
 // This file is what lets groups, futures and Map nest. It asks who the caller
 // is only when about to refuse it or to block.
 
+// A nestedTask is a task of a group, or of a future.
+type nestedTask struct {
+	run   func() error
+	owner owner
+}
+
+// An owner is a group or a future, which is told how its task ended.
+type owner interface{ finish(error) }
+
 // spawn accepts a nested task whatever the queue limit. A closed pool takes one
-// only from its own tasks.
-func (p *Pool) spawn(b body, g *Group) error {
-	if !p.ledger.acceptNested() {
+// only from its own tasks: it cannot have ended while one of them runs.
+func (p *Pool) spawn(t nestedTask) error {
+	if p.plain.Pending() {
+		p.keepPromises()
+	}
+	if !p.nested.Push(t, fifo.WhileOpen) {
 		if p.crew.Self() == nil {
 			return ErrClosed
 		}
-		p.ledger.acceptChild()
+		p.nested.Push(t, fifo.EvenIfClosed)
 	}
-	p.enqueue(b, g)
+	p.crew.Wake()
 	return nil
+}
+
+// keepPromises stops later nested tasks from overtaking the plain ones that have
+// a free place, and only wait for a worker to get there.
+func (p *Pool) keepPromises() {
+	tail, _ := p.plain.Tail()
+	upTo := min(tail, p.placesUpTo())
+	for old := p.promised.Load(); old < upTo && !p.promised.CompareAndSwap(old, upTo); {
+		old = p.promised.Load()
+	}
+}
+
+// plainShare is how often a plain task goes first while nested ones wait.
+const plainShare = 16
+
+// plainsTurn chooses the queue for a worker, when a nested task waits. Running
+// those first frees the goroutines that wait for them before more pile up.
+func (p *Pool) plainsTurn() bool {
+	return p.plain.Pending() && (p.plain.Head() < p.promised.Load() || p.passed.Add(1)%plainShare == 0)
 }
 
 // stepAside gives up the caller's place, if it is one of the pool's tasks, and
@@ -24,7 +58,7 @@ func (p *Pool) stepAside() *park.Worker {
 	self := p.crew.Self()
 	if self != nil {
 		self.Leave()
-		p.ledger.away.Add(1)
+		p.away.Add(1)
 		p.room.Signal()
 	}
 	return self
@@ -33,7 +67,7 @@ func (p *Pool) stepAside() *park.Worker {
 // stepBack retakes a place, however long that takes.
 func (p *Pool) stepBack(self *park.Worker) {
 	if self != nil {
-		p.ledger.away.Add(-1)
+		p.away.Add(-1)
 		self.Return()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 
@@ -12,30 +13,46 @@ import (
 	"github.com/repool/repool/internal/registry"
 )
 
-// A Pool runs tasks on reused goroutines, at most Max at once, taking them in
-// the order that it accepted them. Make one with [New]. Its methods are safe
-// for concurrent use.
+// A Pool runs tasks on reused goroutines, at most Max at once. Make one with
+// [New]. Its methods are safe for concurrent use.
+//
+// Tasks from Go, TryGo and Submit are taken in the order that they were
+// accepted. So are those of groups, futures and Map, which somebody waits for
+// and so mostly go first. Neither kind starves the other.
 //
 // A goroutine serves many tasks, so a task must undo runtime.LockOSThread
 // before it returns.
 type Pool struct {
 	// Fixed by New.
+	queueLimit int64
 	onPanic    func(*PanicError)
 	unregister func()        // nil without a Name
 	closing    chan struct{} // closed when Shutdown begins
 	ended      chan struct{} // closed when the last worker has finished after that
 
-	room   park.Line // submitters waiting for room; signalled whenever ledger.hasRoom may change
-	crew   park.Crew
-	ledger ledger
-	queue  fifo.Queue[task] // accepted tasks, plain and nested
+	room park.Line // submitters that wait for room; signalled whenever roomAfter may grow
+	crew park.Crew
 
-	resizing sync.Mutex // keeps ledger.max and the crew's places equal
+	plain  fifo.Queue[func()]     // tasks of Go, TryGo and Submit, within queueLimit
+	nested fifo.Queue[nestedTask] // tasks of groups, futures and Map, outside it
+
+	_      pad
+	credit atomic.Int64 // a position up to which plain is known to have room; submitters'
+	max    atomic.Int64 // the crew's places; written under resizing
+	_      pad
+
+	resizing sync.Mutex
 	shutdown sync.Once
+	away     atomic.Int64  // started tasks that have given up their place to wait
+	promised atomic.Int64  // plain tasks below this position go before nested ones
+	passed   atomic.Uint32 // times that both queues had a task for a worker
 	blocked  atomic.Int64
 	rejected atomic.Uint64
 	panics   atomic.Uint64
 }
+
+// pad keeps its neighbours off one pair of cache lines.
+type pad [128]byte
 
 // New returns a pool, or an error that says what is wrong with c. It starts no
 // goroutine until there is a task.
@@ -48,9 +65,10 @@ func New(c Config) (*Pool, error) {
 
 func newPool(c Config) *Pool {
 	p := &Pool{onPanic: c.OnPanic, closing: make(chan struct{}), ended: make(chan struct{})}
-	p.ledger.queue = min(int64(c.queueLimit()), maxQueue)
-	p.ledger.max.Store(int64(c.Max))
-	p.queue.Init()
+	p.queueLimit = min(int64(c.queueLimit()), maxQueue)
+	p.max.Store(int64(c.Max))
+	p.plain.Init()
+	p.nested.Init()
 	p.crew.Init((*job)(p), c.Max, cmp.Or(c.IdleTimeout, defaultIdleTimeout))
 	if c.Name != "" {
 		p.unregister = registry.Add(&registry.Workers, c.Name, p, (*Pool).sample)
@@ -65,13 +83,11 @@ func (p *Pool) Go(task func()) error {
 	if task == nil {
 		return errNilTask
 	}
-	if p.ledger.acceptPlain() != nil {
-		if err := p.waitForRoom(context.Background()); err != nil {
-			return err
-		}
+	if p.plain.Push(task, p.credit.Load()) { // the usual case of put
+		p.crew.Wake()
+		return nil
 	}
-	p.enqueue(plainFunc(task), nil)
-	return nil
+	return p.put(context.Background(), task)
 }
 
 // TryGo is like [Pool.Go], but returns [ErrFull] instead of blocking.
@@ -79,14 +95,12 @@ func (p *Pool) TryGo(task func()) error {
 	if task == nil {
 		return errNilTask
 	}
-	if err := p.ledger.acceptPlain(); err != nil {
-		if errors.Is(err, ErrFull) {
-			p.rejected.Add(1)
-		}
+	err := p.offer(task)
+	if err != nil && errors.Is(err, ErrFull) {
+		p.rejected.Add(1)
 		return cmp.Or(p.check(), err)
 	}
-	p.enqueue(plainFunc(task), nil)
-	return nil
+	return err
 }
 
 // Submit is like [Pool.Go], but passes ctx to the task and runs it under ctx's
@@ -99,13 +113,10 @@ func (p *Pool) Submit(ctx context.Context, task func(context.Context)) error {
 	if err := checkContext(ctx); err != nil {
 		return err
 	}
-	if p.ledger.acceptPlain() != nil {
-		if err := p.waitForRoom(ctx); err != nil {
-			return err
-		}
-	}
-	p.enqueue(&submission{ctx, task}, nil)
-	return nil
+	return p.put(ctx, func() {
+		pprof.SetGoroutineLabels(ctx)
+		task(ctx)
+	})
 }
 
 func checkContext(ctx context.Context) error {
@@ -123,36 +134,6 @@ func (p *Pool) check() error {
 	return nil
 }
 
-// waitForRoom returns nil once the ledger has accepted a plain task.
-func (p *Pool) waitForRoom(ctx context.Context) error {
-	err := p.check()
-	if err != nil {
-		return err
-	}
-	if isClosed(p.closing) {
-		return ErrClosed
-	}
-	p.blocked.Add(1)
-	defer p.blocked.Add(-1)
-	settled := p.room.Wait(ctx.Done(), func() bool {
-		if err = ctx.Err(); err != nil {
-			return true
-		}
-		err = p.ledger.acceptPlain()
-		return !errors.Is(err, ErrFull)
-	})
-	if !settled {
-		return ctx.Err()
-	}
-	return err
-}
-
-// enqueue hands an accepted task to the workers.
-func (p *Pool) enqueue(b body, g *Group) {
-	p.queue.Push(task{b, g})
-	p.crew.Wake()
-}
-
 // Resize sets Max. It interrupts nothing: after a shrink, running tasks finish,
 // and no other starts until fewer than max run. Less than 1 is an error.
 func (p *Pool) Resize(max int) error {
@@ -162,7 +143,7 @@ func (p *Pool) Resize(max int) error {
 	p.resizing.Lock()
 	defer p.resizing.Unlock()
 	p.crew.SetPlaces(max)
-	p.ledger.max.Store(int64(max))
+	p.max.Store(int64(max))
 	p.room.Signal()
 	return nil
 }
@@ -181,7 +162,8 @@ func (p *Pool) Shutdown(ctx context.Context) error {
 		return err
 	}
 	p.shutdown.Do(func() {
-		p.ledger.close()
+		p.nested.Close()
+		p.plain.Close()
 		close(p.closing)
 		p.room.Signal()
 		p.crew.Dismiss()
@@ -189,7 +171,7 @@ func (p *Pool) Shutdown(ctx context.Context) error {
 	select {
 	case <-p.ended:
 	case <-ctx.Done():
-		if !p.ledger.drained() {
+		if !isClosed(p.ended) && !p.allFinished() {
 			return ctx.Err()
 		}
 		<-p.ended // no task is left, only workers on their way out

@@ -19,18 +19,17 @@ type Stats struct {
 func (p *Pool) Stats() Stats {
 	// Each count is read before the one that it is taken from or compared with,
 	// so that a busy pool shows no more than its limits.
-	l := &p.ledger
-	accepted := l.accepted()
-	started := l.plainStarted.Load() + l.nestedStarted.Load()
-	finished := l.finished.Load()
+	claimed := p.claimed()
+	taken := p.plain.Head() + p.nested.Head()
+	completed := p.completed()
 	workers, placed := p.crew.Size()
 	return Stats{
-		Max:       int(l.max.Load()),
+		Max:       int(p.max.Load()),
 		Workers:   workers,
-		Running:   max(0, min(placed, int(started-finished-l.away.Load()))),
-		Queued:    int(max(0, accepted-started)),
+		Running:   max(0, min(placed, int(taken-p.voids()-completed-p.away.Load()))),
+		Queued:    int(max(0, claimed-taken)),
 		Blocked:   int(p.blocked.Load()),
-		Completed: uint64(finished),
+		Completed: uint64(completed),
 		Rejected:  p.rejected.Load(),
 		Panics:    p.panics.Load(),
 	}
@@ -39,8 +38,8 @@ func (p *Pool) Stats() Stats {
 func (p *Pool) sample() registry.WorkerStats {
 	s := p.Stats()
 	limit := -1
-	if p.ledger.queue < min(Unlimited, maxQueue) {
-		limit = int(p.ledger.queue)
+	if p.queueLimit < min(Unlimited, maxQueue) {
+		limit = int(p.queueLimit)
 	}
 	return registry.WorkerStats{
 		Max: s.Max, QueueLimit: limit,

@@ -1,19 +1,20 @@
 package workers
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
 
+	"github.com/repool/repool/internal/fifo"
 	"github.com/repool/repool/internal/park"
 )
 
 // A job is a Pool as its crew sees it.
 type job Pool
 
-func (j *job) Pending() bool { return j.queue.Pending() }
-func (j *job) Drained() bool { return j.ledger.drained() }
+func (j *job) Pending() bool { return j.plain.Pending() || j.nested.Pending() }
 
 func (j *job) Ended() {
 	if j.unregister != nil {
@@ -23,20 +24,29 @@ func (j *job) Ended() {
 }
 
 func (j *job) Work(self *park.Worker) {
-	w := worker{pool: (*Pool)(j), self: self}
+	w := worker{
+		pool: (*Pool)(j), self: self,
+		plain:  j.plain.NewReader(j.crew.Crowded()),
+		nested: j.nested.NewReader(j.crew.Crowded()),
+	}
 	defer w.unwind()
 	unlabel() // a goroutine starts with its creator's labels
-	for w.serve(); w.current.body != nil; w.serve() {
-		w.finish(w.panicked)
+	for w.serve(); w.busy; w.serve() {
+		w.abort()
 	}
 }
 
 // A worker is the state of one of the pool's goroutines, and belongs to it.
 type worker struct {
-	pool     *Pool
-	self     *park.Worker
-	current  task  // zero between tasks
-	panicked error // the current task's *PanicError, once it has one
+	pool   *Pool
+	self   *park.Worker
+	plain  fifo.Reader[func()]
+	nested fifo.Reader[nestedTask]
+
+	// The current task.
+	busy     bool
+	owner    owner // nil for a plain task
+	panicked error // its *PanicError, once it has one
 }
 
 // serve runs tasks until the worker must end, or until it has recovered the
@@ -47,46 +57,74 @@ func (w *worker) serve() {
 		defer w.catch()
 	}
 	for {
-		for !p.crew.Crowded() && w.take() {
-			w.finish(w.current.body.run())
+		if p.nested.Pending() && !p.plainsTurn() && w.runNested() {
+			continue
 		}
+		if w.runPlain() {
+			continue
+		}
+		if w.self.Linger() {
+			runtime.Gosched()
+			continue
+		}
+		w.plain.Rest()
+		w.nested.Rest()
 		if !w.self.Park() {
 			return
 		}
 	}
 }
 
-// take makes the next task current, if there is one.
-func (w *worker) take() (ok bool) {
-	p := w.pool
-	if w.current, ok = p.queue.Pop(); !ok {
+func (w *worker) runPlain() bool {
+	task, ok := w.plain.Pop()
+	if !ok {
 		return false
 	}
 	w.self.Found()
-	if p.crew.Over() {
-		// The pool has just shrunk, perhaps before this task was submitted.
-		w.self.Leave()
-		w.self.Return()
-	}
-	if w.current.plain() {
-		p.ledger.plainStarted.Add(1)
-		p.room.Signal()
-	} else {
-		p.ledger.nestedStarted.Add(1)
-	}
+	w.pool.room.Signal()
+	w.busy = true
+	task()
+	w.finishPlain()
 	return true
 }
 
-// finish ends the current task. It counts the task before reporting it, so that
-// whoever waited for it finds the pool's figures and its room up to date.
-func (w *worker) finish(err error) {
-	p, t := w.pool, w.current
-	w.current, w.panicked = task{}, nil
+func (w *worker) runNested() bool {
+	task, ok := w.nested.Pop()
+	if !ok {
+		return false
+	}
+	w.self.Found()
+	w.busy, w.owner = true, task.owner
+	w.finishNested(task.run())
+	return true
+}
+
+func (w *worker) finishPlain() {
+	w.busy = false
 	unlabel() // any task may have set labels
-	p.ledger.finished.Add(1)
-	p.room.Signal()
-	if !t.plain() {
-		t.report(err)
+	w.pool.plain.MarkDone()
+	w.pool.room.Signal()
+}
+
+// finishNested counts the task before it tells the owner, so that whoever waited
+// for it finds the pool's figures and its room up to date.
+func (w *worker) finishNested(err error) {
+	owner := w.owner
+	w.busy, w.owner = false, nil
+	unlabel()
+	w.pool.nested.MarkDone()
+	w.pool.room.Signal()
+	owner.finish(err)
+}
+
+// abort finishes a task that did not return.
+func (w *worker) abort() {
+	err := cmp.Or(w.panicked, ErrGoexit)
+	w.panicked = nil
+	if w.owner == nil {
+		w.finishPlain()
+	} else {
+		w.finishNested(err)
 	}
 }
 
@@ -94,7 +132,7 @@ func unlabel() { pprof.SetGoroutineLabels(context.Background()) }
 
 // catch is deferred to pass a task's panic to OnPanic.
 func (w *worker) catch() {
-	if w.current.body == nil || !panicking() {
+	if !w.busy || !panicking() {
 		return
 	}
 	e := &PanicError{Value: recover(), Stack: debug.Stack()}
@@ -109,13 +147,15 @@ func (w *worker) catch() {
 // A task that is crashing the program is left unfinished: whoever waits for it
 // could otherwise exit first, and hide the crash.
 func (w *worker) unwind() {
-	switch {
-	case w.current.body == nil || panicking():
-	case w.panicked != nil:
-		w.finish(w.panicked)
-	default:
-		w.finish(ErrGoexit)
+	if w.busy {
+		if panicking() {
+			w.self.Crash()
+			return
+		}
+		w.abort()
 	}
+	w.plain.Flush()
+	w.nested.Flush()
 }
 
 // panicking reports whether a panic, rather than runtime.Goexit, is running the

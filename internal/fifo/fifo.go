@@ -1,34 +1,48 @@
-// Package fifo is an unbounded first-in, first-out queue for any number of
-// producers and consumers.
+// Package fifo is a first-in, first-out queue for any number of producers and
+// consumers, which counts what passes through it.
 //
 // Every value gets a position, and positions only grow. The invariant is that
 // head <= tail, that each position below tail was claimed by exactly one
 // producer, and each below head by exactly one consumer. Those two alone touch
-// the position's slot, and the slot's state settles whether the value passes
-// between them. Neither ever waits for the other.
+// the position's slot, and its state settles whether the value passes between
+// them. Neither depends on the other's progress: if the producer stalls, the
+// consumer leaves the position void and the producer takes a new one.
 //
 // Slots come in segments. Push and Pop are lock-free within a segment; stepping
-// to the next one takes a short lock. Spent segments are reused, and all but
-// two of them are held weakly, so a collection frees what a backlog took.
+// to the next one takes a short lock. Spent segments are reused, and all but one
+// of them are held weakly, so a collection frees what a backlog took.
 package fifo
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"weak"
+
+	"github.com/repool/repool/internal/contend"
 )
+
+// Special limits for [Queue.Push].
+const (
+	WhileOpen    = closedBit     // any position, until Close
+	EvenIfClosed = math.MaxInt64 // any position
+)
+
+const closedBit = 1 << 62
 
 // A Queue holds values of type T. Call [Queue.Init] before any other method,
 // and do not copy it afterwards. A Push happens before the Pop of its value.
 type Queue[T any] struct {
 	_    pad
-	tail end[T] // advanced by producers
+	tail end[T] // advanced by producers; its pos also holds closedBit
 	_    pad
-	head end[T] // advanced by consumers
+	head end[T]       // advanced by consumers
+	done atomic.Int64 // beside head, as a consumer writes one after the other
 	_    pad
 
+	voids atomic.Int64 // positions whose producer has found them skipped
+
 	mu      sync.Mutex               // guards the rest, and every write of an end's seg
-	cooling *segment[T]              // the latest that head left; a slow caller may still be in it
 	spare   *segment[T]              // spent, and the next to be reused
 	surplus weak.Pointer[segment[T]] // more spent ones, linked by below
 }
@@ -42,69 +56,70 @@ type pad [128]byte
 // seg is still that position's segment: it cannot be reused until the position
 // is spent, and its next life covers only later positions.
 type end[T any] struct {
-	pos atomic.Uint64
+	pos atomic.Int64
 	seg atomic.Pointer[segment[T]]
 }
 
-// Init makes q an empty queue.
+// Init makes q an empty queue, which holds no slot until the first Push.
 func (q *Queue[T]) Init() {
 	s := new(segment[T])
 	q.head.seg.Store(s)
 	q.tail.seg.Store(s)
 }
 
-// Push adds v at the back.
-func (q *Queue[T]) Push(v T) {
+// Push adds v at the back, if the queue is open and v's position would be below
+// limit. The limit is at most WhileOpen, or else it is EvenIfClosed.
+func (q *Queue[T]) Push(v T, limit int64) bool {
 	for {
-		pos := q.tail.pos.Load()
-		s := q.tail.seg.Load().at(pos)
+		word := q.tail.pos.Load()
+		if word >= limit {
+			return false
+		}
+		pos, seg := word&^closedBit, q.tail.seg.Load()
+		s := seg.at(pos)
 		if s == nil {
 			q.extend(pos)
 			continue
 		}
-		if !q.tail.pos.CompareAndSwap(pos, pos+1) {
+		if !q.tail.pos.CompareAndSwap(word, word+1) {
+			contend.Lost(&q.tail.pos)
 			continue
 		}
 		s.value = v
 		if s.settle(pos, full) {
-			return
+			return true
 		}
-		s.spend(pos) // the consumer came first and went on; take a new position
+		s.take()
+		q.voids.Add(1)
+		q.release(seg, 1)
 	}
 }
 
-// Pop removes the value at the front, or reports that there is none. The queue
-// keeps no reference to it.
-func (q *Queue[T]) Pop() (v T, ok bool) {
-	for {
-		pos := q.head.pos.Load()
-		s := q.head.seg.Load().at(pos)
-		// A full slot saves reading tail, whose cache line the producers own.
-		ready := s != nil && s.state.Load() == mark(pos, full)
-		if !ready && q.tail.pos.Load() <= pos {
-			return v, false
-		}
-		if s == nil {
-			q.retire(pos)
-			continue
-		}
-		if !q.head.pos.CompareAndSwap(pos, pos+1) {
-			continue
-		}
-		if ready || !s.settle(pos, skipped) {
-			v = s.value
-			s.spend(pos)
-			return v, true
-		}
-	}
+// Close makes Push fail from now on, except with EvenIfClosed.
+func (q *Queue[T]) Close() { q.tail.pos.Or(closedBit) }
+
+// Tail returns how many positions producers have claimed, and whether the queue
+// is closed.
+func (q *Queue[T]) Tail() (pos int64, closed bool) {
+	word := q.tail.pos.Load()
+	return word &^ closedBit, word >= closedBit
 }
+
+// Head returns how many positions consumers have claimed.
+func (q *Queue[T]) Head() int64 { return q.head.pos.Load() }
+
+// Voids returns how many positions are known to have carried no value.
+func (q *Queue[T]) Voids() int64 { return q.voids.Load() }
+
+// MarkDone counts a popped value as dealt with.
+func (q *Queue[T]) MarkDone() { q.done.Add(1) }
+
+// Done returns how many times MarkDone was called.
+func (q *Queue[T]) Done() int64 { return q.done.Load() }
 
 // Pending reports whether there may be a value to pop. If not, every Push that
 // returned before the call has had its value claimed by a Pop.
 func (q *Queue[T]) Pending() bool {
 	pos := q.head.pos.Load()
-	if s := q.head.seg.Load().at(pos); s != nil && s.state.Load() == mark(pos, full) {
-		return true
-	}
-	return q.tail.pos.Load() > pos
+	return q.tail.pos.Load()&^closedBit > pos
 }

@@ -17,14 +17,11 @@ import (
 
 // A Job is what a [Crew] works on.
 type Job interface {
-	// Pending reports whether work may be waiting. It must not block.
+	// Pending reports whether work may be waiting. It takes no lock.
 	Pending() bool
 	// Work is the life of a worker. It starts with a place, and returns when
 	// [Worker.Park] says so. It may also end by runtime.Goexit.
 	Work(*Worker)
-	// Drained reports whether all work is done. It is asked only after
-	// [Crew.Dismiss], under the crew's lock.
-	Drained() bool
 	// Ended is called once, when a dismissed crew has no work and no worker.
 	Ended()
 }
@@ -41,9 +38,12 @@ type Job interface {
 type Crew struct {
 	// Summaries of the fields under mu, written only by unlock. They let a busy
 	// crew work without the lock.
-	wakeable atomic.Bool // a place is free and nobody searches
-	crowded  atomic.Bool // over, or a worker waits to retake a place
-	over     atomic.Bool // more places are held than exist
+	vacancy atomic.Bool // a place is free
+	crowded atomic.Bool // more places are held than exist, or a worker waits to retake one
+
+	// searching is set by compare-and-swap, for a worker with a place. Only that
+	// worker clears it.
+	searching atomic.Bool
 
 	// Fixed by Init.
 	job         Job
@@ -52,10 +52,11 @@ type Crew struct {
 
 	_ [128]byte // the fields above are read for each task
 
+	lingerer lingerer // belongs to the searcher
+
 	mu        sync.Mutex // guards the rest
 	places    int
 	held      int
-	searching bool
 	workers   int                 // started and not yet ended
 	members   map[goid.ID]*Worker // those of them that have begun to run
 	idle      list                // parked, the most recent at the back
@@ -74,8 +75,8 @@ func (c *Crew) Init(job Job, places int, idleTimeout time.Duration) {
 }
 
 // unlock ends every change. It hands free places to returning workers, and
-// publishes the summaries. A caller that freed a place or ended a search must
-// then call recheck, since a Wake may have passed on the old summaries.
+// publishes the summaries. It then looks for work, since a Wake may have passed
+// on the old ones.
 func (c *Crew) unlock() {
 	for c.held < c.places && c.returning.front != nil {
 		w := c.returning.front
@@ -83,10 +84,10 @@ func (c *Crew) unlock() {
 		c.held++
 		w.wake <- true
 	}
-	publish(&c.wakeable, c.held < c.places && !c.searching && !c.ended)
-	publish(&c.over, c.held > c.places)
+	publish(&c.vacancy, c.held < c.places && !c.ended)
 	publish(&c.crowded, c.held > c.places || c.returning.front != nil)
 	c.mu.Unlock()
+	c.recheck()
 }
 
 // publish leaves the cache line shared when nothing changes.
@@ -98,13 +99,13 @@ func publish(b *atomic.Bool, v bool) {
 
 // Wake sees to it that a worker will look for work. Call it after adding some.
 func (c *Crew) Wake() {
-	if c.wakeable.Load() {
+	if !c.searching.Load() && c.vacancy.Load() {
 		c.startSearch()
 	}
 }
 
 func (c *Crew) recheck() {
-	if c.wakeable.Load() && c.job.Pending() {
+	if !c.searching.Load() && c.vacancy.Load() && c.job.Pending() {
 		c.startSearch()
 	}
 }
@@ -113,11 +114,10 @@ func (c *Crew) recheck() {
 // warmest, or else to a new one.
 func (c *Crew) startSearch() {
 	c.mu.Lock()
-	if !c.wakeable.Load() {
+	if !c.vacancy.Load() || !c.searching.CompareAndSwap(false, true) {
 		c.mu.Unlock()
 		return
 	}
-	c.searching = true
 	c.held++
 	if w := c.idle.back; w != nil {
 		c.idle.remove(w)
@@ -130,19 +130,15 @@ func (c *Crew) startSearch() {
 	go c.live()
 }
 
-// Crowded reports whether a worker should park rather than look for more work,
-// because its place is wanted.
-func (c *Crew) Crowded() bool { return c.crowded.Load() }
-
-// Over reports whether more places are held than exist.
-func (c *Crew) Over() bool { return c.over.Load() }
+// Crowded is set while workers must park rather than take more work, because
+// their places are wanted. Only read it.
+func (c *Crew) Crowded() *atomic.Bool { return &c.crowded }
 
 // SetPlaces changes the number of places. It takes none from its holder.
 func (c *Crew) SetPlaces(n int) {
 	c.mu.Lock()
 	c.places = n
 	c.unlock()
-	c.recheck()
 }
 
 // Self returns the worker that the caller is, or nil if it is not of this crew.
@@ -161,7 +157,8 @@ func (c *Crew) Size() (workers, placed int) {
 }
 
 // Dismiss makes workers end instead of parking. Wake goes on starting them
-// until the job is drained.
+// until there is no worker and no pending work, so from now on only workers may
+// add work.
 func (c *Crew) Dismiss() {
 	c.mu.Lock()
 	c.dismissed = true
@@ -176,7 +173,7 @@ func (c *Crew) Dismiss() {
 
 // unlockOrEnd is unlock, for a caller that may have been the last to matter.
 func (c *Crew) unlockOrEnd() {
-	last := c.dismissed && !c.ended && c.workers == 0 && c.job.Drained()
+	last := c.dismissed && !c.ended && c.workers == 0 && !c.job.Pending()
 	if last {
 		c.ended = true
 	}

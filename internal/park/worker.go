@@ -16,6 +16,7 @@ type Worker struct {
 	// The worker's own.
 	placed    bool
 	searching bool
+	crashing  bool
 
 	// Guarded by crew.mu.
 	prev, next *Worker
@@ -37,12 +38,19 @@ func (c *Crew) live() {
 	c.job.Work(w)
 }
 
+// Crash says that the worker is taking the program down with a panic. It then
+// never counts as ended, so that nobody goes on as if its work were done.
+func (w *Worker) Crash() { w.crashing = true }
+
 func (w *Worker) end(id goid.ID) {
-	c := w.crew
-	if w.placed {
-		w.Leave()
+	if w.crashing {
+		return
 	}
+	c := w.crew
 	c.mu.Lock()
+	if w.placed {
+		w.vacate()
+	}
 	delete(c.members, id)
 	if c.workers--; c.workers == 0 {
 		c.members = nil // a map never shrinks
@@ -59,20 +67,36 @@ func (w *Worker) Found() {
 }
 
 func (w *Worker) passSearchOn() {
-	c := w.crew
-	c.mu.Lock()
-	c.searching, w.searching = false, false
-	c.unlock()
-	c.recheck()
+	w.crew.lingerer.found()
+	w.searching = false
+	w.crew.searching.Store(false)
+	w.crew.recheck()
 }
 
 // vacate gives up the worker's place, and its search. The caller holds the lock.
 func (w *Worker) vacate() {
 	w.crew.held--
 	if w.searching {
-		w.crew.searching = false
+		w.crew.searching.Store(false)
 	}
 	w.placed, w.searching = false, false
+}
+
+// Linger reports whether a worker that has found no work should call
+// runtime.Gosched and look again, as the searcher. If not, it must Park.
+//
+// The caller yields, because each return after a goroutine switch is a
+// mispredicted branch, and they add up to a tenth of a task's round trip.
+func (w *Worker) Linger() bool {
+	c := w.crew
+	if w.searching {
+		return c.lingerer.again(c.crowded.Load())
+	}
+	if c.crowded.Load() || c.searching.Load() || !c.searching.CompareAndSwap(false, true) {
+		return false
+	}
+	w.searching = true
+	return c.lingerer.begin()
 }
 
 // Park gives up the worker's place and sleeps. It returns true with a place,
@@ -93,8 +117,7 @@ func (w *Worker) Park() bool {
 			c.arm(c.idleTimeout)
 		}
 	}
-	c.unlock()
-	c.recheck() // may wake w itself
+	c.unlock() // may wake w itself
 	if !stay || !<-w.wake {
 		return false
 	}
@@ -108,7 +131,6 @@ func (w *Worker) Leave() {
 	c.mu.Lock()
 	w.vacate()
 	c.unlock()
-	c.recheck()
 }
 
 // Return waits for a place, after Leave. Returning workers are served in

@@ -1,0 +1,35 @@
+// Package contend decides what the loser of a race for a counter does next.
+//
+// Two cores that take turns on one cache line are slower than either alone. So
+// while others advance the counter faster than sharing it could, the loser
+// stands back and leaves the line to them.
+package contend
+
+import "sync/atomic"
+
+// In turns of an empty loop, which take about a cycle each.
+const (
+	firstWait = 512
+	lastWait  = 16384
+	briskStep = 256 // about one cache miss
+)
+
+// Lost is called after a failed compare-and-swap of n, a counter that only
+// grows. It takes at most some ten microseconds, and about a hundred
+// nanoseconds unless n is advancing briskly.
+func Lost(n *atomic.Int64) { standBack(n, spin) }
+
+func standBack(n *atomic.Int64, wait func(turns int)) {
+	for turns := firstWait; turns <= lastWait; turns *= 2 {
+		before := n.Load()
+		wait(turns)
+		if n.Load()-before < int64(turns/briskStep) {
+			return
+		}
+	}
+}
+
+func spin(turns int) {
+	for range turns { // the compiler keeps empty loops
+	}
+}

@@ -1,0 +1,87 @@
+package fifo
+
+import (
+	"sync/atomic"
+
+	"github.com/repool/repool/internal/contend"
+)
+
+// patience is how many times a consumer looks at a claimed slot before it skips
+// it: long enough for a producer that is running.
+const patience = 256
+
+// A Reader is one consumer of a queue, and belongs to one goroutine. It tells a
+// segment of the slots that it has emptied all at once, as it moves on, which
+// saves an atomic operation a value.
+type Reader[T any] struct {
+	q    *Queue[T]
+	halt *atomic.Bool
+	seg  *segment[T] // where it last popped; nil once told
+	owed int         // slots of seg that it has emptied
+}
+
+// NewReader returns a consumer that pops nothing while halt is set. It reads
+// halt after it has seen a value, so it never takes one that was pushed after
+// halt was set.
+func (q *Queue[T]) NewReader(halt *atomic.Bool) Reader[T] { return Reader[T]{q: q, halt: halt} }
+
+// Pop removes the value at the front. It reports false if there is none, or if
+// the reader is halted. The queue keeps no reference to the value.
+func (r *Reader[T]) Pop() (v T, ok bool) {
+	q := r.q
+	for looks := 0; ; {
+		pos := q.head.pos.Load()
+		seg := q.head.seg.Load()
+		s := seg.at(pos)
+		// A full slot saves reading tail, whose cache line the producers own.
+		ready := s != nil && s.state.Load() == mark(pos, full)
+		if !ready {
+			if q.tail.pos.Load()&^closedBit <= pos {
+				return v, false
+			}
+			if s == nil {
+				q.retire(pos)
+				continue
+			}
+			if looks++; looks < patience {
+				continue
+			}
+		}
+		if r.halt.Load() {
+			return v, false
+		}
+		if !q.head.pos.CompareAndSwap(pos, pos+1) {
+			contend.Lost(&q.head.pos)
+			continue
+		}
+		if !ready && s.settle(pos, skipped) {
+			looks = 0
+			continue
+		}
+		if seg != r.seg {
+			r.Flush()
+			r.seg = seg
+		}
+		r.owed++
+		return s.take(), true
+	}
+}
+
+// Rest lets go of the reader's segment, unless the queue still holds it anyway.
+// Call it before a long pause.
+func (r *Reader[T]) Rest() {
+	if r.seg != nil && r.seg != r.q.head.seg.Load() {
+		r.Flush()
+	}
+}
+
+// Flush lets go of the reader's segment. Without it, a reader that is dropped
+// leaves that segment to the collector.
+//
+//go:noinline
+func (r *Reader[T]) Flush() {
+	if r.seg != nil {
+		r.q.release(r.seg, r.owed)
+		r.seg, r.owed = nil, 0
+	}
+}

@@ -1,0 +1,188 @@
+package park
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// A chores is the plainest Job: functions in a channel.
+type chores struct {
+	Crew
+	todo  chan func(*Worker)
+	ended chan struct{}
+}
+
+func newChores(places int, idleTimeout time.Duration) *chores {
+	c := &chores{todo: make(chan func(*Worker), 1024), ended: make(chan struct{})}
+	c.Init(c, places, idleTimeout)
+	return c
+}
+
+func (c *chores) add(f func(*Worker)) {
+	c.todo <- f
+	c.Wake()
+}
+
+func (c *chores) finish() {
+	c.Dismiss()
+	<-c.ended
+}
+
+func (c *chores) Pending() bool { return len(c.todo) > 0 }
+func (c *chores) Ended()        { close(c.ended) }
+
+func (c *chores) Work(w *Worker) {
+	for {
+		if !c.Crowded().Load() {
+			select {
+			case f := <-c.todo:
+				w.Found()
+				f(w)
+				continue
+			default:
+			}
+		}
+		if w.Linger() {
+			runtime.Gosched()
+		} else if !w.Park() {
+			return
+		}
+	}
+}
+
+func (c *chores) wantSize(t *testing.T, workers, placed int) {
+	t.Helper()
+	synctest.Wait()
+	if w, p := c.Size(); w != workers || p != placed {
+		t.Errorf("%d workers with %d places, want %d with %d", w, p, workers, placed)
+	}
+}
+
+func TestBacklogFillsEveryPlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChores(3, time.Second)
+		release := make(chan struct{})
+		for range 8 {
+			c.todo <- func(*Worker) { <-release }
+		}
+		c.Wake() // once is enough
+		c.wantSize(t, 3, 3)
+		c.SetPlaces(5)
+		c.wantSize(t, 5, 5)
+		c.SetPlaces(1)
+		release <- struct{}{}
+		c.wantSize(t, 5, 4)
+		close(release)
+		c.finish()
+		c.wantSize(t, 0, 0)
+	})
+}
+
+func TestEachIdleWorkerEndsOnTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChores(2, 10*time.Second)
+		c.add(func(*Worker) { time.Sleep(time.Second) })
+		c.add(func(*Worker) { time.Sleep(3 * time.Second) })
+		time.Sleep(11*time.Second - 1)
+		c.wantSize(t, 2, 0)
+		time.Sleep(1)
+		c.wantSize(t, 1, 0)
+		time.Sleep(2 * time.Second)
+		c.wantSize(t, 0, 0)
+		if c.mu.Lock(); c.armed {
+			t.Error("the timer is set with no worker left")
+		}
+		c.mu.Unlock()
+	})
+}
+
+func TestReturningWorkerGoesBeforeNewWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChores(1, -1)
+		back, release, order := make(chan struct{}), make(chan struct{}), make(chan string, 2)
+		c.add(func(w *Worker) {
+			if c.Self() != w {
+				t.Error("Self does not know the worker")
+			}
+			w.Leave()
+			<-back
+			w.Return()
+			order <- "returned"
+		})
+		c.add(func(*Worker) { <-release })
+		c.add(func(*Worker) { order <- "new" })
+		c.wantSize(t, 2, 1)
+		close(back)
+		c.wantSize(t, 2, 1)
+		if len(order) > 0 || c.Self() != nil {
+			t.Error("a worker went on with no place, or Self took the test for a worker")
+		}
+		close(release)
+		if first := <-order; first != "returned" {
+			t.Errorf("%s work went first", first)
+		}
+		c.finish()
+	})
+}
+
+func TestGoexitFreesThePlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChores(1, -1)
+		ran := false
+		c.add(func(*Worker) { runtime.Goexit() })
+		c.add(func(*Worker) { ran = true })
+		c.wantSize(t, 1, 0)
+		c.finish()
+		if !ran {
+			t.Error("the second chore did not run")
+		}
+	})
+}
+
+// Each producer waits for its chore before it adds the next, so nothing makes
+// up for a lost wake-up: the bubble reports it as a deadlock.
+func TestNoWakeUpIsLost(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for seed, procs := range []int{1, 2, 3, 8} {
+		runtime.GOMAXPROCS(procs)
+		synctest.Test(t, func(t *testing.T) {
+			const places = 2
+			c := newChores(places, time.Nanosecond)
+			var running atomic.Int32
+			var wg sync.WaitGroup
+			for i := range uint64(3) {
+				wg.Go(func() {
+					rng, done := rand.New(rand.NewPCG(uint64(seed), i)), make(chan struct{}, 1)
+					for range 5000 {
+						roll := rng.IntN(16)
+						c.add(func(w *Worker) {
+							if roll == 0 {
+								w.Leave()
+								w.Return()
+							}
+							if running.Add(1) > places {
+								t.Error("more workers run than there are places")
+							}
+							running.Add(-1)
+							done <- struct{}{}
+						})
+						<-done
+						switch roll {
+						case 1:
+							c.SetPlaces(1 + rng.IntN(places))
+						case 2:
+							time.Sleep(time.Nanosecond) // wakes with the idle timer
+						}
+					}
+				})
+			}
+			wg.Wait()
+			c.finish()
+		})
+	}
+}

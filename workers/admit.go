@@ -1,0 +1,91 @@
+package workers
+
+import (
+	"context"
+	"errors"
+
+	"github.com/repool/repool/internal/fifo"
+)
+
+// This file decides which plain tasks to accept. The queues' positions are the
+// counts, so accepting a task is the one compare-and-swap that claims its slot.
+// That also orders it against Shutdown: it is either queued, or refused.
+
+// maxQueue stands for Unlimited. It keeps every limit below fifo.WhileOpen.
+const maxQueue = fifo.WhileOpen / 4
+
+// offer accepts a plain task, or returns ErrFull or ErrClosed.
+func (p *Pool) offer(task func()) error {
+	for limit := p.credit.Load(); !p.plain.Push(task, limit); {
+		tail, closed := p.plain.Tail()
+		if closed {
+			return ErrClosed
+		}
+		if limit = p.roomAfter(tail); limit <= tail {
+			return ErrFull
+		}
+	}
+	p.crew.Wake()
+	return nil
+}
+
+// roomAfter returns the position up to which plain tasks fit. That is beyond
+// tail if there is any room.
+func (p *Pool) roomAfter(tail int64) int64 {
+	if credit := p.plain.Head() + p.queueLimit; credit > tail {
+		p.credit.Store(credit)
+		return credit
+	}
+	// The queue looks full, but tasks that free places are about to take do not count.
+	return p.placesUpTo() + p.queueLimit
+}
+
+// placesUpTo returns the position up to which plain tasks have a place, if all
+// nested ones have.
+func (p *Pool) placesUpTo() int64 {
+	// Reading completed before away keeps a task that moves on from counting twice.
+	gone := p.completed() + p.voids()
+	gone += p.away.Load()
+	nested, _ := p.nested.Tail()
+	return gone - nested + min(p.max.Load(), maxQueue)
+}
+
+// put accepts a plain task, waiting for room until ctx ends.
+func (p *Pool) put(ctx context.Context, task func()) error {
+	err := p.offer(task)
+	if err == nil || !errors.Is(err, ErrFull) {
+		return err
+	}
+	if err := p.check(); err != nil {
+		return err
+	}
+	p.blocked.Add(1)
+	defer p.blocked.Add(-1)
+	settled := p.room.Wait(ctx.Done(), func() bool {
+		if err = ctx.Err(); err == nil {
+			err = p.offer(task)
+			return !errors.Is(err, ErrFull)
+		}
+		return true
+	})
+	if !settled {
+		return ctx.Err()
+	}
+	return err
+}
+
+func (p *Pool) completed() int64 { return p.plain.Done() + p.nested.Done() }
+func (p *Pool) voids() int64     { return p.plain.Voids() + p.nested.Voids() }
+
+// claimed returns how many positions of both queues submitters have taken.
+func (p *Pool) claimed() int64 {
+	plain, _ := p.plain.Tail()
+	nested, _ := p.nested.Tail()
+	return plain + nested
+}
+
+// allFinished reports whether every accepted task has finished.
+func (p *Pool) allFinished() bool {
+	gone := p.completed() + p.voids() // first, so that it is never ahead
+	return gone == p.claimed()
+}
