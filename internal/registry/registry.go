@@ -6,8 +6,10 @@ package registry
 
 import (
 	"cmp"
+	"container/list"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"weak"
 )
@@ -18,49 +20,59 @@ type Sample[S any] interface {
 	Plus(S) S
 	// Totals keeps the figures that only grow, and zeroes the current ones.
 	Totals() S
+	// AtLeast raises each total to that of an earlier sample.
+	AtLeast(S) S
 }
 
 // maxVacant is how many names keep their totals while no pool bears them. It
 // bounds the list in a program that makes up names as it goes.
-const maxVacant = 4096
+const maxVacant = 10_000
 
 // A List holds the pools of one kind. The zero value is empty.
+//
+// A name's totals in one Read are at least those of any Read that returned
+// before it began: each pool's totals are kept from falling, and they pass to
+// the name in the same step in which the pool leaves the list.
 type List[S Sample[S]] struct {
-	// reading lets one Read or removal sample pools at a time, so that an older
-	// sample never replaces a newer one. It is taken before any pool's lock.
-	reading sync.Mutex
-
-	mu     sync.Mutex // guards the rest; never held while calling a pool
+	mu     sync.Mutex // guards the rest, and all groups; never held while calling a pool
 	groups map[string]*group[S]
-	vacant int // groups with no member
+	vacant list.List // names of the groups with no member, longest vacant first
 }
 
 // A group is the pools that share a name.
-type group[S any] struct {
-	members map[*member[S]]struct{}
-	gone    S // totals of former members, so that the sum never goes down
+type group[S Sample[S]] struct {
+	members []*member[S]
+	gone    S             // totals of former members
+	vacancy *list.Element // in List.vacant, while there is no member
 }
 
-type member[S any] struct {
-	name string
-	read func() (S, bool) // false once the pool is collected
-	last S                // the latest sample; guarded by List.reading
+// A member is one pool.
+type member[S Sample[S]] struct {
+	name  string
+	index int // in its group's members; guarded by List.mu
+
+	// mu is held while the pool is called, so a slow pool delays only those who
+	// read or remove it. It is taken before List.mu and before the pool's locks.
+	mu   sync.Mutex
+	read func() (S, bool) // false once the pool is collected; nil once it is removed
+	last S                // the latest sample
 }
 
 // Add lists pool under name until it is collected or remove is called.
 //
 // Neither read nor anything that it captures may refer to the pool: pass a
-// method expression. The pool may keep remove. It samples the pool a last
-// time, so call it without the pool's lock. Calling it again does nothing.
+// method expression. It is called by one goroutine at a time.
+//
+// The pool may keep remove. It samples the pool a last time, so call it without
+// the pool's lock. Calling it again does nothing.
 func Add[P any, S Sample[S]](l *List[S], name string, pool *P, read func(*P) S) (remove func()) {
 	ref := weak.Make(pool)
-	m := &member[S]{name: name, read: func() (s S, ok bool) {
+	m := l.add(name, func() (s S, ok bool) {
 		if p := ref.Value(); p != nil {
 			return read(p), true
 		}
 		return s, false
-	}}
-	l.add(m)
+	})
 	cleanup := runtime.AddCleanup(pool, l.remove, m)
 	return func() {
 		cleanup.Stop()
@@ -68,7 +80,17 @@ func Add[P any, S Sample[S]](l *List[S], name string, pool *P, read func(*P) S) 
 	}
 }
 
-func (l *List[S]) add(m *member[S]) {
+// AddFunc is like [Add] for a pool that stays listed until remove is called.
+func AddFunc[S Sample[S]](l *List[S], name string, read func() S) (remove func()) {
+	m := l.add(name, func() (S, bool) { return read(), true })
+	return func() { l.remove(m) }
+}
+
+func (l *List[S]) add(name string, read func() (S, bool)) *member[S] {
+	// JSON and metric labels carry only UTF-8. Repairing a name here, and not on
+	// the way out, keeps two names that read the same from being two rows.
+	m := &member[S]{name: strings.ToValidUTF8(name, "\uFFFD"), read: read}
+
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	g := l.groups[m.name]
@@ -77,46 +99,71 @@ func (l *List[S]) add(m *member[S]) {
 		if l.groups == nil {
 			l.groups = make(map[string]*group[S])
 		}
-		g = &group[S]{members: make(map[*member[S]]struct{})}
+		g = new(group[S])
 		l.groups[m.name] = g
-	case len(g.members) == 0:
-		l.vacant--
+	case g.vacancy != nil:
+		l.vacant.Remove(g.vacancy)
+		g.vacancy = nil
 	}
-	g.members[m] = struct{}{}
+	m.index = len(g.members)
+	g.members = append(g.members, m)
+	return m
 }
 
 func (l *List[S]) remove(m *member[S]) {
-	l.reading.Lock()
-	defer l.reading.Unlock()
-	m.sample()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.read == nil {
+		return
+	}
+	defer l.unlist(m) // also if the pool panics
+	m.refresh()
+}
+
+// unlist hands m's totals to its group. It needs m.mu.
+func (l *List[S]) unlist(m *member[S]) {
+	m.read = nil
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	g := l.groups[m.name]
-	if g == nil {
-		return
-	}
-	if _, listed := g.members[m]; !listed {
-		return
-	}
-	delete(g.members, m)
 	g.gone = g.gone.Plus(m.last.Totals())
-	switch {
-	case len(g.members) > 0:
-	case l.vacant < maxVacant:
-		l.vacant++
-	default:
-		delete(l.groups, m.name)
+	end := len(g.members) - 1
+	g.members[m.index] = g.members[end]
+	g.members[m.index].index = m.index
+	g.members = slices.Delete(g.members, end, end+1)
+	if end > 0 {
+		return
+	}
+	g.members = nil
+	g.vacancy = l.vacant.PushBack(m.name)
+	if l.vacant.Len() > maxVacant {
+		delete(l.groups, l.vacant.Remove(l.vacant.Front()).(string))
 	}
 }
 
-// sample refreshes m.last and reports whether the pool still exists.
-func (m *member[S]) sample() bool {
+// refresh updates m.last and reports whether the pool is there. It needs m.mu.
+func (m *member[S]) refresh() bool {
+	if m.read == nil {
+		return false
+	}
 	s, ok := m.read()
 	if ok {
-		m.last = s
+		m.last = s.AtLeast(m.last)
 	}
 	return ok
+}
+
+// addTo adds the pool's figures to row, or only its totals if it has gone.
+func (m *member[S]) addTo(row *Row[S]) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.refresh() {
+		row.Pools++
+		row.Stats = row.Stats.Plus(m.last)
+	} else {
+		row.Stats = row.Stats.Plus(m.last.Totals())
+	}
 }
 
 // A Row is the sum of the pools that share a name.
@@ -128,21 +175,18 @@ type Row[S any] struct {
 
 // Read samples every pool and returns the sums, sorted by name.
 func (l *List[S]) Read() []Row[S] {
-	l.reading.Lock()
-	defer l.reading.Unlock()
-
 	type seat struct {
 		*member[S]
 		row int
 	}
 	l.mu.Lock()
-	rows := make([]Row[S], 0, len(l.groups)-l.vacant)
+	rows := make([]Row[S], 0, len(l.groups)-l.vacant.Len())
 	seats := make([]seat, 0, cap(rows))
 	for name, g := range l.groups {
-		if len(g.members) == 0 {
+		if g.vacancy != nil {
 			continue
 		}
-		for m := range g.members {
+		for _, m := range g.members {
 			seats = append(seats, seat{m, len(rows)})
 		}
 		rows = append(rows, Row[S]{Name: name, Stats: g.gone})
@@ -150,13 +194,7 @@ func (l *List[S]) Read() []Row[S] {
 	l.mu.Unlock()
 
 	for _, s := range seats {
-		row := &rows[s.row]
-		if s.sample() {
-			row.Pools++
-			row.Stats = row.Stats.Plus(s.last)
-		} else {
-			row.Stats = row.Stats.Plus(s.last.Totals())
-		}
+		s.addTo(&rows[s.row])
 	}
 	rows = slices.DeleteFunc(rows, func(r Row[S]) bool { return r.Pools == 0 })
 	slices.SortFunc(rows, func(a, b Row[S]) int { return cmp.Compare(a.Name, b.Name) })
