@@ -27,12 +27,12 @@ func init() {
 			taskLoad{limit: 10_000, tasks: 50_000, work: func() { time.Sleep(time.Millisecond) }, overPeers: 1.25, overGo: 1.25}.run},
 		workload{"workers/single", "one task at a time, waiting for each, limit GOMAXPROCS",
 			taskLoad{limit: procs, tasks: 1, overPeers: 1, overGo: 0.85}.run},
-		workload{"workers/group", "a group of 10,000 small tasks on a pool of GOMAXPROCS; errgroup has that limit",
-			func(r *report) { compareGroups(r, procs, -1) }},
-		workload{"workers/group-limit", "the same, and the group has that limit too",
-			func(r *report) { compareGroups(r, procs, procs) }},
-		workload{"workers/group-limit-64", "the same, with limits of 64",
-			func(r *report) { compareGroups(r, 64, 64) }},
+		workload{"workers/group", "a group of 10,000 small tasks; the pool and errgroup have limit GOMAXPROCS",
+			groupLoad{limit: procs, target: 2}.run},
+		workload{"workers/group-limit", "the same with limit 64, which SetLimit puts on the group too",
+			groupLoad{limit: 64, setLimit: true, target: 2}.run},
+		workload{"workers/group-tight", "the same with limit 2: both sides block their caller for every other task",
+			groupLoad{limit: 2, setLimit: true}.run},
 	)
 }
 
@@ -108,29 +108,38 @@ func useStack(kib int) byte {
 	return useStack(kib-1) + frame[kib/2]
 }
 
-func compareGroups(r *report, limit, groupLimit int) {
+// A groupLoad compares a group on a pool with an errgroup of the same limit.
+type groupLoad struct {
+	limit    int
+	setLimit bool // on the group, as well as on the pool
+	target   float64
+}
+
+func (l groupLoad) run(r *report) {
 	const tasks = 10_000
 	task := func() error {
 		recurse(4)
 		return nil
 	}
-	p := newWorkerPool(workers.Config{Max: limit})
+	p := newWorkerPool(workers.Config{Max: l.limit})
 	defer p.Close()
 	r.compare(
 		paired.Side{Name: "repool", Run: func(n int) {
 			for range n {
 				g, _ := p.Group(context.Background())
-				g.SetLimit(groupLimit)
+				if l.setLimit {
+					g.SetLimit(l.limit)
+				}
 				for range tasks {
 					g.Go(task)
 				}
 				submitted(g.Wait())
 			}
 		}},
-		paired.Side{Name: "errgroup", Target: 2, Run: func(n int) {
+		paired.Side{Name: "errgroup", Target: l.target, Run: func(n int) {
 			for range n {
 				g, _ := errgroup.WithContext(context.Background())
-				g.SetLimit(limit)
+				g.SetLimit(l.limit)
 				for range tasks {
 					g.Go(task)
 				}

@@ -18,12 +18,13 @@ type runner struct {
 // taskBuffer is the channel pool's buffer: the default queue of workers.
 const taskBuffer = 16384
 
-// runners returns repool, its three peers, a go statement and a channel pool.
-// Each peer has its default settings and uses its cheapest way to submit.
+// runners returns repool, its three peers, a go statement, a channel pool and
+// the shared workers.Go. Each peer has its default settings and uses its
+// cheapest way to submit.
 func runners(limit int) []runner {
 	return []runner{
 		repoolRunner(workers.Config{Max: limit}), antsRunner(limit), gopoolRunner(limit), pondRunner(limit),
-		goRunner(), channelRunner(limit, taskBuffer),
+		goRunner(), channelRunner(limit, taskBuffer), sharedRunner(),
 	}
 }
 
@@ -81,6 +82,14 @@ func goRunner() runner {
 	return runner{"go", func(n int, task func()) {
 		for range n {
 			go task()
+		}
+	}, func() {}}
+}
+
+func sharedRunner() runner {
+	return runner{"workers.Go", func(n int, task func()) {
+		for range n {
+			workers.Go(task)
 		}
 	}, func() {}}
 }

@@ -114,6 +114,26 @@ func TestNestedTasksWaitOutsideTheQueueLimit(t *testing.T) {
 	}
 }
 
+func TestRoomOpensWhenAPlainTaskOvertakesNestedOnes(t *testing.T) {
+	inBubble(t, workers.Config{Max: 1, Queue: 1}, func(t *testing.T, p *workers.Pool) {
+		hold := make(gate)
+		defer close(hold)
+		g, _ := p.Group(t.Context())
+		for range 100 {
+			g.Go(hold.member)
+		}
+		var started atomic.Bool
+		check(t, p.Go(func() { started.Store(true); hold.pass() }))
+		go func() { wantErr(t, p.Go(hold.pass), nil) }()
+		for synctest.Wait(); !started.Load(); synctest.Wait() {
+			check(t, p.Resize(p.Stats().Max+1))
+		}
+		if s := p.Stats(); s.Blocked != 0 || s.Running > 100 {
+			t.Errorf("once the first plain task has started: %+v", s)
+		}
+	})
+}
+
 func TestPlaceIsFreeWhenWaitReturns(t *testing.T) {
 	inBubble(t, workers.Config{Max: 1, Queue: workers.NoQueue}, func(t *testing.T, p *workers.Pool) {
 		for range 1000 {

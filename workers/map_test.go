@@ -74,7 +74,8 @@ func TestMapDoesNotHoldResultsForASlowInput(t *testing.T) {
 				time.Sleep(time.Second)
 			}
 		}
-		for v := range workers.Map(t.Context(), p, 100, in, double) {
+		for v, err := range workers.Map(t.Context(), p, 100, in, double) {
+			check(t, err)
 			if taken > v/2+1 {
 				t.Fatalf("the result for %d came after value %d", v/2, taken)
 			}
@@ -91,14 +92,16 @@ func TestLeavingMapCancelsTheRestAndWaits(t *testing.T) {
 					t.Errorf("%d of 5 tasks had finished; recovered: %v", finished.Load(), recovered)
 				}
 			}()
-			for range workers.Map(t.Context(), p, 5, upTo(math.MaxInt), func(ctx context.Context, i int) (int, error) {
+			task := func(ctx context.Context, i int) (int, error) {
 				if i > 0 {
 					<-ctx.Done()
 				}
 				time.Sleep(time.Second)
 				finished.Add(1)
 				return i, nil
-			}) {
+			}
+			for _, err := range workers.Map(t.Context(), p, 5, upTo(math.MaxInt), task) {
+				check(t, err)
 				if byPanic {
 					panic(errBoom)
 				}

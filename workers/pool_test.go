@@ -160,7 +160,7 @@ func TestIdleWorkersExit(t *testing.T) {
 				want := workers.Stats{Max: 4, Workers: 4, Completed: 4 * (round + 1)}
 				time.Sleep(time.Second + timeout - 1)
 				wantStats(t, p, want)
-				if time.Sleep(1); set >= 0 {
+				if time.Sleep(time.Nanosecond); set >= 0 {
 					want.Workers = 0
 				}
 				wantStats(t, p, want)

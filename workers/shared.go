@@ -31,5 +31,5 @@ func Go(task func()) {
 // Round(0) strips that reading, and == sees the difference.
 func inBubble() bool {
 	now := time.Now()
-	return now == now.Round(0)
+	return now == now.Round(0) //nolint:staticcheck // Equal would not see it
 }

@@ -85,7 +85,7 @@ func TestMillionSubmitsAgainstShutdownAndResize(t *testing.T) {
 					case roll < 4:
 						wantErr(t, p.Resize(1+rng.IntN(most)), nil)
 					case roll == 4:
-						time.Sleep(1) // wakes with the idle timer
+						time.Sleep(time.Nanosecond) // wakes with the idle timer
 					}
 				}
 			})
@@ -159,7 +159,7 @@ func TestSubmitAgainstParkingAndIdleExit(t *testing.T) {
 			left.Wait()
 			check(t, g.Wait())
 			if rng.IntN(4) == 0 {
-				time.Sleep(1)
+				time.Sleep(time.Nanosecond)
 			}
 			submits += n
 		}

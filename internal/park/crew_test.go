@@ -90,7 +90,7 @@ func TestEachIdleWorkerEndsOnTime(t *testing.T) {
 		c.add(func(*Worker) { time.Sleep(3 * time.Second) })
 		time.Sleep(11*time.Second - 1)
 		c.wantSize(t, 2, 0)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		c.wantSize(t, 1, 0)
 		time.Sleep(2 * time.Second)
 		c.wantSize(t, 0, 0)
@@ -141,6 +141,20 @@ func TestGoexitFreesThePlace(t *testing.T) {
 		if !ran {
 			t.Error("the second chore did not run")
 		}
+	})
+}
+
+func TestDismissWaitsForWorkWhoseWakeIsLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChores(1, -1)
+		ran := false
+		c.todo <- func(*Worker) { ran = true }
+		c.finish()
+		if !ran {
+			t.Error("the crew ended with work pending")
+		}
+		c.add(func(*Worker) { t.Error("a crew that has ended started a worker") })
+		c.wantSize(t, 0, 0)
 	})
 }
 

@@ -56,6 +56,21 @@ func TestLineServesInOrderAndLetsWaitersLeave(t *testing.T) {
 	})
 }
 
+func TestSignalJustAfterAFailedTry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var l Line
+		tries := 0
+		l.Wait(nil, func() bool {
+			defer l.Signal()
+			tries++
+			return tries == 2
+		})
+		if tries != 2 {
+			t.Errorf("%d tries, want 2", tries)
+		}
+	})
+}
+
 func TestLineLosesNoSignal(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	synctest.Test(t, func(t *testing.T) {
