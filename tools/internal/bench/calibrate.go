@@ -19,9 +19,10 @@ type pace struct{ iterations, stints int }
 const (
 	// Short stints keep the two sides of a pair close in time.
 	shortStint = 5 * time.Millisecond
-	// A stint starts from an empty heap, so one that allocates is stretched until
-	// it holds a few collections: their cost is part of the result.
-	stintBytes, stretchedStint = 16 << 20, 25 * time.Millisecond
+	// A stint starts from an empty heap. A benchmark that allocates enough to get
+	// near the first collection gets a longer one, since collecting is part of its
+	// cost. Longer still would not help: its noise is mostly between processes.
+	collectingStint, collectingBytes = 12 * time.Millisecond, 2 << 20
 	// A stint this long needs no warming up, and evens out its own noise.
 	longStint = 100 * time.Millisecond
 	// Members whose counts of iterations are within this factor share one count.
@@ -32,7 +33,6 @@ const (
 
 // calibrate sets the pace of each member of g.
 func (s *session) calibrate(ctx context.Context, g *group) error {
-	stints := math.MaxInt
 	for _, m := range g.members {
 		if s.outOfTime() {
 			return nil
@@ -41,15 +41,14 @@ func (s *session) calibrate(ctx context.Context, g *group) error {
 		if m.pace, err = s.findPace(ctx, m); err != nil {
 			return err
 		}
-		stints = min(stints, m.pace.stints)
 	}
 	// The cost of an iteration can depend on how many there are, and so does the
 	// share of any set-up, so sides that are alike must run in just the same way.
 	rest := slices.SortedFunc(slices.Values(g.members), func(a, b *member) int { return a.pace.iterations - b.pace.iterations })
 	for len(rest) > 0 {
-		n := 1
-		for n < len(rest) && rest[n].pace.iterations/alike < rest[0].pace.iterations {
-			n++
+		n, stints := 1, rest[0].pace.stints
+		for ; n < len(rest) && rest[n].pace.iterations/alike < rest[0].pace.iterations; n++ {
+			stints = min(stints, rest[n].pace.stints)
 		}
 		between := math.Sqrt(float64(rest[0].pace.iterations) * float64(rest[n-1].pace.iterations))
 		for _, m := range rest[:n] {
@@ -78,7 +77,7 @@ func (s *session) probe(ctx context.Context, m *member, iterations float64) (pro
 	values := slices.MinFunc(readings, func(a, b reading) int {
 		return cmp.Compare(a.Values[result.Time], b.Values[result.Time])
 	}).Values
-	return probe{iterations, max(iterations*values[result.Time], 0), float64(took) / 2, cmp.Or(float64(s.stint), stintFor(values))}, nil
+	return probe{iterations, max(iterations*values[result.Time], 0), float64(took) / 2, float64(cmp.Or(s.stint, stintFor(values)))}, nil
 }
 
 // pace returns the pace for stints that are scale times as long as p's.
@@ -88,7 +87,7 @@ func (p probe) pace(scale float64) pace {
 	switch {
 	case p.timed*scale >= float64(longStint):
 		return pace{int(n), 1}
-	case p.wall*min(scale, 1) >= float64(longStint)/2:
+	case p.timed*scale > 1.5*float64(shortStint), p.wall*min(scale, 1) >= float64(longStint)/2:
 		return pace{int(n), 2}
 	}
 	return pace{int(n), 4}
@@ -102,6 +101,7 @@ func (s *session) findPace(ctx context.Context, m *member) (pace, error) {
 	if err != nil || s.iterations > 0 || first.timed >= max(first.goal, float64(longStint)) {
 		return first.pace(1), err
 	}
+	least := first.timed
 	for n, doubted := 4.0, false; ; {
 		p, err := s.probe(ctx, m, n)
 		if err != nil {
@@ -109,8 +109,8 @@ func (s *session) findPace(ctx context.Context, m *member) (pace, error) {
 		}
 		// If n iterations take far less than n times one, that one was mostly
 		// set-up with the timer running, which only a longer stint can dwarf.
-		if s.stint == 0 && p.timed < n*first.timed/2 {
-			p.goal = max(p.goal, min(20*first.timed, float64(time.Second)))
+		if least = min(least, p.timed); s.stint == 0 && p.timed < n*least/2 {
+			p.goal = max(p.goal, min(20*least, float64(time.Second)))
 		}
 		// Past one iteration, a benchmark on b.N sets up twice. A time of zero
 		// makes its quotient infinite, as it should.
@@ -127,15 +127,12 @@ func (s *session) findPace(ctx context.Context, m *member) (pace, error) {
 	}
 }
 
-// stintFor returns the length in nanoseconds of a stint of a benchmark with
-// those values.
-func stintFor(values map[string]float64) float64 {
-	const short, stretched = float64(shortStint), float64(stretchedStint)
-	perByte := values[result.Time] / values[result.Bytes]
-	if collects := perByte*stintBytes/8 <= stretched; !collects {
-		return short
+// stintFor returns the length of a stint of a benchmark with those values.
+func stintFor(values map[string]float64) time.Duration {
+	if values[result.Bytes]/values[result.Time]*float64(collectingStint) >= collectingBytes {
+		return collectingStint
 	}
-	return min(max(perByte*stintBytes, short), stretched)
+	return shortStint
 }
 
 func (s *session) runMember(ctx context.Context, m *member, iterations, stints int) ([]reading, time.Duration, error) {

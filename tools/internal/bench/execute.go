@@ -69,7 +69,7 @@ func (s *session) executeBinary(ctx context.Context, in invocation) ([]reading, 
 	}
 	out.scanner.OnFail = func(string) { failed = true }
 	out.scanner.OnSample = func(name string, sample result.Sample) {
-		if name = strings.TrimSuffix(name, result.ProcsSuffix(procs)); name == current {
+		if name = strings.TrimSuffix(name, result.ProcsSuffix(procs)); in.name == "" || name == in.name {
 			readings = append(readings, reading{name, sample})
 			watchdog.Reset(s.timeout)
 		}

@@ -83,7 +83,18 @@ func (s *session) listMembers(ctx context.Context, binaries []*binary) error {
 			if err != nil {
 				return err
 			}
+			uses := map[string]int{}
 			for _, r := range readings {
+				uses[r.name]++
+			}
+			for _, r := range readings {
+				if uses[r.name] != 1 { // a package and its external tests may each have one
+					if uses[r.name] > 1 {
+						s.result.Warnf("%s of %s is left out: %s has two benchmarks of that name", r.name, b.pkg, b.tree.label)
+					}
+					uses[r.name] = 0
+					continue
+				}
 				benchmark := &result.Benchmark{
 					Name: r.name + result.ProcsSuffix(n), Package: b.pkg, Side: b.tree.side, Procs: n, Samples: []result.Sample{},
 				}

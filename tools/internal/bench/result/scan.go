@@ -3,6 +3,7 @@ package result
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -76,7 +77,10 @@ func (s *Scanner) Flush() {
 var colour = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
 
 func (s *Scanner) scan(line string) {
-	fields := strings.Fields(strings.Trim(line, "`"))
+	if strings.HasPrefix(line, "`") {
+		line = strings.Trim(line, "`")
+	}
+	fields := strings.Fields(line)
 	if _, name, ok := strings.Cut(line, "--- FAIL: Benchmark"); ok {
 		s.waiting = ""
 		s.OnFail(strings.Fields("Benchmark" + name)[0])
@@ -99,15 +103,13 @@ func (s *Scanner) scan(line string) {
 			s.waiting = name
 		}
 	}
-	for i := at + 1; i < len(fields) && s.waiting != ""; i++ {
-		// What a benchmark prints without a newline runs into the count.
-		count := fields[i]
-		fields[i] = count[len(strings.TrimRight(count, "0123456789")):]
-		if n := measurements(fields[i:]); n > 0 && i+n == len(fields) && perOp(fields[i:]) && !strings.ContainsAny(count, ",'") {
-			s.sample(s.waiting, fields[i:])
+	if tail := trailingResult(fields[at+1:]); tail != nil && s.waiting != "" {
+		// On the line of its name, only go test's padding tells a count that follows
+		// other output from the end of a number such as "1 000 000".
+		if name == "" || strings.Contains(line, fmt.Sprintf("%8s\t", tail[0])) {
+			s.sample(s.waiting, tail)
 			return
 		}
-		fields[i] = count
 	}
 	switch {
 	case name != "" && perOp(fields[at+1:]), name != "" && len(fields) == at+3 && isCount(fields[at+1]) && isNumber(fields[at+2]):
@@ -128,6 +130,23 @@ func findName(fields []string) (string, int) {
 		}
 	}
 	return "", -1
+}
+
+// trailingResult returns the count and the values with which fields end, or nil.
+func trailingResult(fields []string) []string {
+	i := len(fields)
+	for i >= 3 && isNumber(fields[i-2]) && !isNumber(fields[i-1]) {
+		i -= 2
+	}
+	if !perOp(fields[i:]) {
+		return nil
+	}
+	// What a benchmark prints without a newline runs into a long count.
+	count := fields[i-1]
+	if count = count[len(strings.TrimRight(count, "0123456789")):]; !isCount(fields[i-1]) && len(count) < 8 {
+		return nil
+	}
+	return append([]string{count}, fields[i:]...)
 }
 
 // measurements returns how many of the leading fields are a count of iterations
@@ -196,7 +215,7 @@ func (s *Scanner) sample(name string, fields []string) {
 
 // setting takes note of a line such as "pkg: example.com/codec".
 func (s *Scanner) setting(fields []string) {
-	for i := 0; i < len(fields)-1; i++ {
+	for i := range len(fields) - 1 {
 		if endsInWord(fields[:i]) {
 			continue
 		}
