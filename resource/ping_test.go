@@ -120,7 +120,8 @@ func TestHeartbeatReplacesTheDead(t *testing.T) {
 		r.want(counts{idle: 3})
 		equal(r, "Opens", r.openCalls(), 4)
 		for _, c := range r.fill(3) {
-			if n := c.pings.Load(); n < 6 || n > 13 {
+			// Which conn was lent, and so when conn 2 was replaced, varies.
+			if n := c.pings.Load(); n < 5 || n > 12 {
 				r.Errorf("conn %d was pinged %d times", c.id, n)
 			}
 		}
