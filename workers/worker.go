@@ -75,15 +75,23 @@ func (w *worker) serve() {
 	}
 }
 
+// runPlain runs plain tasks for as long as the next one is easy to have, and
+// reports whether there was any.
 func (w *worker) runPlain() bool {
+	p := w.pool
 	task, ok := w.plain.Pop()
 	if !ok {
 		return false
 	}
 	w.self.Found()
-	w.pool.room.Signal()
-	w.busy = true
-	task()
+	for w.busy = true; ok; task, ok = w.plain.Relay() {
+		p.room.Signal()
+		task()
+		unlabel() // any task may have set labels
+		if p.nested.Pending() {
+			break
+		}
+	}
 	w.finishPlain()
 	return true
 }
@@ -101,7 +109,6 @@ func (w *worker) runNested() bool {
 
 func (w *worker) finishPlain() {
 	w.busy = false
-	unlabel() // any task may have set labels
 	w.pool.plain.MarkDone()
 	w.pool.room.Signal()
 }
@@ -122,6 +129,7 @@ func (w *worker) abort() {
 	err := cmp.Or(w.panicked, ErrGoexit)
 	w.panicked = nil
 	if w.owner == nil {
+		unlabel()
 		w.finishPlain()
 	} else {
 		w.finishNested(err)

@@ -118,7 +118,10 @@ func apply(q *fifo.Queue[item], r *fifo.Reader[item], c call) result {
 	case forcePush:
 		return result{ok: q.Push(item{value: c.value}, fifo.EvenIfClosed)}
 	case pop:
-		v, ok := r.Pop()
+		v, ok := r.Relay()
+		if !ok {
+			v, ok = r.Pop()
+		}
 		return result{v.value, ok}
 	}
 	q.Close()

@@ -5,8 +5,6 @@
 // stands back and leaves the line to them.
 package contend
 
-import "sync/atomic"
-
 // In turns of an empty loop, which take about a cycle each.
 const (
 	firstWait = 512
@@ -14,16 +12,16 @@ const (
 	briskStep = 256 // about one cache miss
 )
 
-// Lost is called after a failed compare-and-swap of n, a counter that only
-// grows. It takes at most some ten microseconds, and about a hundred
-// nanoseconds unless n is advancing briskly.
-func Lost(n *atomic.Int64) { standBack(n, spin) }
+// Lost is called after a failed compare-and-swap of a counter that only grows,
+// which count reads. It takes at most some ten microseconds, and about a hundred
+// nanoseconds unless the counter is advancing briskly.
+func Lost(count func() int64) { standBack(count, spin) }
 
-func standBack(n *atomic.Int64, wait func(turns int)) {
+func standBack(count func() int64, wait func(turns int)) {
 	for turns := firstWait; turns <= lastWait; turns *= 2 {
-		before := n.Load()
+		before := count()
 		wait(turns)
-		if n.Load()-before < int64(turns/briskStep) {
+		if count()-before < int64(turns/briskStep) {
 			return
 		}
 	}

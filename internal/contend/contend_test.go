@@ -16,7 +16,7 @@ func TestWaitFollowsThePaceOfOthers(t *testing.T) {
 	} {
 		var n atomic.Int64
 		waited := 0
-		standBack(&n, func(turns int) {
+		standBack(n.Load, func(turns int) {
 			waited += turns
 			n.Add(int64(turns / tt.turnsPerStep))
 		})
@@ -26,11 +26,10 @@ func TestWaitFollowsThePaceOfOthers(t *testing.T) {
 	}
 }
 
-func TestLostOnlyReads(t *testing.T) {
-	var n atomic.Int64
-	n.Store(7)
-	Lost(&n)
-	if n.Load() != 7 {
-		t.Errorf("the counter is %d, want 7", n.Load())
+func TestLostGivesUpOnAStillCounter(t *testing.T) {
+	reads := 0
+	Lost(func() int64 { reads++; return 7 })
+	if reads != 2 {
+		t.Errorf("read the counter %d times, want 2", reads)
 	}
 }

@@ -34,11 +34,15 @@ const closedBit = 1 << 62
 // and do not copy it afterwards. A Push happens before the Pop of its value.
 type Queue[T any] struct {
 	_    pad
-	tail end[T] // advanced by producers; its pos also holds closedBit
+	tail end[T] // advanced by producers; its word is the position, and closedBit
 	_    pad
-	head end[T]       // advanced by consumers
-	done atomic.Int64 // beside head, as a consumer writes one after the other
+	head end[T]       // advanced by consumers; its word is a headWord
+	done atomic.Int64 // calls of MarkDone; beside head, as a consumer writes both
 	_    pad
+
+	// relays is how many calls of Relay had succeeded when head entered its
+	// segment. Written under mu.
+	relays atomic.Int64
 
 	voids atomic.Int64 // positions whose producer has found them skipped
 
@@ -52,13 +56,23 @@ type pad [128]byte
 
 // An end is the next position to claim, and where to find it.
 //
-// Read pos before seg. If seg covers pos and the claim of pos then succeeds,
+// Read word before seg. If seg covers the position and its claim then succeeds,
 // seg is still that position's segment: it cannot be reused until the position
 // is spent, and its next life covers only later positions.
 type end[T any] struct {
-	pos atomic.Int64
-	seg atomic.Pointer[segment[T]]
+	word atomic.Int64
+	seg  atomic.Pointer[segment[T]]
 }
+
+// A headWord is a position, above the lowest byte of the count of relays. So
+// one compare-and-swap both claims a value and counts the previous one done. A
+// segment has under 256 slots, so that byte and Queue.relays give the whole count.
+type headWord = int64
+
+func headPos(w headWord) int64 { return int64(uint64(w) >> 8) }
+
+// advance returns the word that claims w's position, and counts 0 or 1 relays.
+func advance(w headWord, relays uint8) headWord { return w&^0xff + 1<<8 | int64(uint8(w)+relays) }
 
 // Init makes q an empty queue, which holds no slot until the first Push.
 func (q *Queue[T]) Init() {
@@ -71,7 +85,7 @@ func (q *Queue[T]) Init() {
 // limit. The limit is at most WhileOpen, or else it is EvenIfClosed.
 func (q *Queue[T]) Push(v T, limit int64) bool {
 	for {
-		word := q.tail.pos.Load()
+		word := q.tail.word.Load()
 		if word >= limit {
 			return false
 		}
@@ -81,8 +95,8 @@ func (q *Queue[T]) Push(v T, limit int64) bool {
 			q.extend(pos)
 			continue
 		}
-		if !q.tail.pos.CompareAndSwap(word, word+1) {
-			contend.Lost(&q.tail.pos)
+		if !q.tail.word.CompareAndSwap(word, word+1) {
+			contend.Lost(q.tail.word.Load)
 			continue
 		}
 		s.value = v
@@ -96,17 +110,17 @@ func (q *Queue[T]) Push(v T, limit int64) bool {
 }
 
 // Close makes Push fail from now on, except with EvenIfClosed.
-func (q *Queue[T]) Close() { q.tail.pos.Or(closedBit) }
+func (q *Queue[T]) Close() { q.tail.word.Or(closedBit) }
 
 // Tail returns how many positions producers have claimed, and whether the queue
 // is closed.
 func (q *Queue[T]) Tail() (pos int64, closed bool) {
-	word := q.tail.pos.Load()
+	word := q.tail.word.Load()
 	return word &^ closedBit, word >= closedBit
 }
 
 // Head returns how many positions consumers have claimed.
-func (q *Queue[T]) Head() int64 { return q.head.pos.Load() }
+func (q *Queue[T]) Head() int64 { return headPos(q.head.word.Load()) }
 
 // Voids returns how many positions are known to have carried no value.
 func (q *Queue[T]) Voids() int64 { return q.voids.Load() }
@@ -114,12 +128,22 @@ func (q *Queue[T]) Voids() int64 { return q.voids.Load() }
 // MarkDone counts a popped value as dealt with.
 func (q *Queue[T]) MarkDone() { q.done.Add(1) }
 
-// Done returns how many times MarkDone was called.
-func (q *Queue[T]) Done() int64 { return q.done.Load() }
+// Done returns how many values were counted by MarkDone or [Reader.Relay].
+func (q *Queue[T]) Done() int64 { return q.done.Load() + q.relayed() }
+
+func (q *Queue[T]) relayed() int64 {
+	for {
+		n := q.relays.Load()
+		since := uint8(q.head.word.Load()) - uint8(n)
+		if q.relays.Load() == n {
+			return n + int64(since)
+		}
+	}
+}
 
 // Pending reports whether there may be a value to pop. If not, every Push that
 // returned before the call has had its value claimed by a Pop.
 func (q *Queue[T]) Pending() bool {
-	pos := q.head.pos.Load()
-	return q.tail.pos.Load()&^closedBit > pos
+	pos := headPos(q.head.word.Load())
+	return q.tail.word.Load()&^closedBit > pos
 }

@@ -23,7 +23,7 @@ func TestAgainstASlice(t *testing.T) {
 		var halt atomic.Bool
 		readers := []Reader[int]{q.NewReader(&halt), q.NewReader(&halt), q.NewReader(&halt)}
 		var model []int
-		var pushed int64
+		var pushed, relays int64
 		for step := range 10_000 {
 			r := &readers[rng.IntN(len(readers))]
 			pushShare := 30 + 40*(step/1000%2) // fill and drain by turns
@@ -39,13 +39,17 @@ func TestAgainstASlice(t *testing.T) {
 				}
 			case roll < 98:
 				halt.Store(rng.IntN(10) == 0)
-				v, ok := r.Pop()
+				v, ok := r.Relay()
+				if ok {
+					relays++
+				} else if v, ok = r.Pop(); ok {
+					q.MarkDone()
+				}
 				if ok != (len(model) > 0 && !halt.Load()) || ok && v != model[0] {
 					t.Fatalf("seed %d: Pop = %d, %v with halt %v and queue %v", seed, v, ok, halt.Load(), model)
 				}
 				if ok {
 					model = model[1:]
-					q.MarkDone()
 				}
 			case roll == 98:
 				r.Rest()
@@ -56,6 +60,9 @@ func TestAgainstASlice(t *testing.T) {
 			if tail != pushed || int(tail-q.Head()) != len(model) || q.Done() != q.Head() || q.Pending() != (len(model) > 0) {
 				t.Fatalf("seed %d: head %d, tail %d, done %d with %d of %d values left", seed, q.Head(), tail, q.Done(), len(model), pushed)
 			}
+		}
+		if relays < pushed/2 {
+			t.Errorf("seed %d: only %d of %d values were relayed", seed, relays, pushed)
 		}
 	}
 }
@@ -80,7 +87,7 @@ func TestClose(t *testing.T) {
 func TestStalledProducerHoldsNobodyUp(t *testing.T) {
 	q, r := newQueue[int]()
 	q.Push(1, WhileOpen)
-	stalled := q.tail.pos.Add(1) - 1 // claimed, and not yet filled
+	stalled := q.tail.word.Add(1) - 1 // claimed, and not yet filled
 	q.Push(2, WhileOpen)
 	for want := 1; want <= 2; want++ {
 		if v, _ := r.Pop(); v != want {
@@ -99,7 +106,7 @@ func TestSkippedProducerTakesANewPosition(t *testing.T) {
 	// What a consumer does between the two steps of the next Push.
 	q.tail.seg.Load().at(1).settle(1, skipped)
 	ok := q.Push(2, WhileOpen)
-	q.head.pos.Add(1)
+	q.head.word.Store(advance(q.head.word.Load(), 0))
 
 	if v, _ := r.Pop(); !ok || v != 2 || q.Voids() != 1 || q.Pending() {
 		t.Errorf("Push = %v, Pop = %d, Voids = %d, Pending = %v", ok, v, q.Voids(), q.Pending())
@@ -127,18 +134,22 @@ func TestEachValueOnceAndInOrder(t *testing.T) {
 		wg.Go(func() {
 			r := q.NewReader(new(atomic.Bool))
 			var next [producers]int
-			for q.Done() < producers*each {
-				v, ok := r.Pop()
-				if !ok {
-					r.Rest()
-					runtime.Gosched()
-					continue
+			for done := int64(0); done < producers*each; runtime.Gosched() {
+				if v, ok := r.Pop(); ok {
+					for ; ok; v, ok = r.Relay() {
+						if seen[v.producer][v.n].Add(1) != 1 || v.n < next[v.producer] {
+							t.Errorf("%v came twice, or out of order", v)
+						}
+						next[v.producer] = v.n + 1
+					}
+					q.MarkDone()
 				}
-				if seen[v.producer][v.n].Add(1) != 1 || v.n < next[v.producer] {
-					t.Errorf("%v came twice, or out of order", v)
+				r.Rest()
+				before := done
+				if done = q.Done(); done < before || done > q.Head() {
+					t.Errorf("Done went from %d to %d with head at %d", before, done, q.Head())
+					return
 				}
-				next[v.producer] = v.n + 1
-				q.MarkDone()
 			}
 		})
 	}

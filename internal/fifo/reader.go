@@ -30,13 +30,13 @@ func (q *Queue[T]) NewReader(halt *atomic.Bool) Reader[T] { return Reader[T]{q: 
 func (r *Reader[T]) Pop() (v T, ok bool) {
 	q := r.q
 	for looks := 0; ; {
-		pos := q.head.pos.Load()
-		seg := q.head.seg.Load()
+		word := q.head.word.Load()
+		pos, seg := headPos(word), q.head.seg.Load()
 		s := seg.at(pos)
 		// A full slot saves reading tail, whose cache line the producers own.
 		ready := s != nil && s.state.Load() == mark(pos, full)
 		if !ready {
-			if q.tail.pos.Load()&^closedBit <= pos {
+			if q.tail.word.Load()&^closedBit <= pos {
 				return v, false
 			}
 			if s == nil {
@@ -50,8 +50,8 @@ func (r *Reader[T]) Pop() (v T, ok bool) {
 		if r.halt.Load() {
 			return v, false
 		}
-		if !q.head.pos.CompareAndSwap(pos, pos+1) {
-			contend.Lost(&q.head.pos)
+		if !q.head.word.CompareAndSwap(word, advance(word, 0)) {
+			contend.Lost(q.Head)
 			continue
 		}
 		if !ready && s.settle(pos, skipped) {
@@ -65,6 +65,28 @@ func (r *Reader[T]) Pop() (v T, ok bool) {
 		r.owed++
 		return s.take(), true
 	}
+}
+
+// Relay is MarkDone and Pop in one atomic operation, for a consumer that is
+// working through a backlog. It tries only the easy case: if it reports false it
+// has done neither, and the queue need not be empty.
+func (r *Reader[T]) Relay() (v T, ok bool) {
+	if r.seg == nil {
+		return v, false
+	}
+	q := r.q
+	word := q.head.word.Load()
+	pos := headPos(word)
+	s := r.seg.at(pos) // what the reader owes keeps seg from being reused
+	if s == nil || s.state.Load() != mark(pos, full) || r.halt.Load() {
+		return v, false
+	}
+	if !q.head.word.CompareAndSwap(word, advance(word, 1)) {
+		contend.Lost(q.Head)
+		return v, false
+	}
+	r.owed++
+	return s.take(), true
 }
 
 // Rest lets go of the reader's segment, unless the queue still holds it anyway.

@@ -6,7 +6,8 @@ import (
 	"weak"
 )
 
-// segmentBytes is the size of a segment's slots: 2 KiB, less the allocator's header.
+// segmentBytes is the size of a segment's slots: 2 KiB, less the allocator's
+// header. A slot takes at least 8 bytes, so there are at most 255.
 const segmentBytes = 2040
 
 // A segment holds the slots of consecutive positions.
@@ -98,6 +99,7 @@ func (q *Queue[T]) retire(pos int64) {
 		q.mu.Unlock()
 		return
 	}
+	q.relays.Store(q.relayed()) // no claim can change it before the next line
 	q.head.seg.Store(left.next)
 	left.next = nil
 	q.mu.Unlock()
