@@ -36,7 +36,7 @@ func analyze(e *evidence, opt options) *Result {
 		return r
 	}
 
-	gain, share := r.rank(a, t, opt.top)
+	gain, share := r.listSites(a, t, opt.top)
 	r.listElsewhere(a, t)
 	r.Tuning = tuning(r)
 	switch {
@@ -61,28 +61,9 @@ func (r *Result) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-// rank lists the sites, those worth changing first, and returns what the listed
-// changes can win of CPU and of bytes.
-func (r *Result) rank(a *attribution, t totals, top int) (gain, share float64) {
-	var judged []judgement
-	for _, s := range a.heaviest(t.bytes, t.cpu) {
-		j := judge(s, a, t)
-		if i := slices.IndexFunc(judged, j.sameChange); i >= 0 {
-			first := &judged[i]
-			first.share, first.gain, first.rank = first.share+j.share, min(first.gain+j.gain, 1), first.rank+j.rank
-		} else if j.actionable() || j.share >= minListed || j.gain >= minGain {
-			judged = append(judged, j)
-		}
-	}
-	slices.SortStableFunc(judged, func(x, y judgement) int {
-		switch {
-		case x.actionable() == y.actionable():
-			return cmp.Compare(y.rank, x.rank)
-		case x.actionable():
-			return -1
-		}
-		return 1
-	})
+// listSites returns what the changes that it lists can win of CPU and of bytes.
+func (r *Result) listSites(a *attribution, t totals, top int) (gain, share float64) {
+	judged := rank(a, t)
 	for _, j := range judged[:min(len(judged), top)] {
 		remedy := remedies[j.pattern]
 		r.Sites = append(r.Sites, Site{

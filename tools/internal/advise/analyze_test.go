@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,6 +25,9 @@ func TestAdviceForAStack(t *testing.T) {
 		{"bytes.growSlice < bytes.(*Buffer).grow < bytes.(*Buffer).Write < encoding/json.(*Encoder).Encode", 4096, Buffer, "json.(*Encoder).Encode"},
 		{"bytes.growSlice < bytes.(*Buffer).grow < encoding/json.stringEncoder < encoding/json.(*Encoder).Encode", 4096, Leave, "inside json."},
 		{"bytes.growSlice < dep.test/lib.Render", 4096, Leave, "inside lib.Render"},
+		{"image.NewRGBA", 1 << 20, Pool, "image.NewRGBA builds"},
+		{"dep.test/lib.NewEncoder", 512, Leave, "inside lib.NewEncoder"},
+		{"runtime.mapassign_faststr", 288, Leave, "maps are small"},
 		{"dep.test/lib.NewEncoder", 1 << 20, Pool, "Reset method"},
 		{"reflect.Value.grow < encoding/json.(*decodeState).array < encoding/json.Unmarshal", 4096, Pool, "json.Unmarshal grows"},
 		{"compress/flate.NewWriter < compress/gzip.(*Writer).Write", 1 << 20, IOPool, "new compressor"},
@@ -147,6 +151,38 @@ func TestIdleIsNotHealthy(t *testing.T) {
 			t.Errorf("%+v", r)
 		}
 	}
+}
+
+func TestAHugeLineHidesNoOther(t *testing.T) {
+	cpu, _ := busyProfiles()
+	heap := heapProfile().
+		alloc("compress/flate.NewWriter < main.send:1", mib, 9000*mib, 0).
+		alloc("compress/flate.(*compressor).close < main.send:2", mib, 900*mib, 0).
+		alloc("io.ReadAll < main.receive:3", 1000, 50*mib, 0).
+		alloc("main.rare:4", 1000, 3*mib, 0).
+		alloc("net/http.readRequest", 256, 47*mib, 0)
+	sites := slices.DeleteFunc(advise(t, 0, cpu.file(t), heap.file(t)).Sites, func(s Site) bool { return s.Share == 0 })
+	wantSites(t, &Result{Sites: sites}, "iopool main.send:1 99%, iopool main.receive:3 0%")
+	if !strings.Contains(sites[0].Why, "include line 2") || !strings.Contains(sites[1].Why, "50% of the bytes that the changes above leave") {
+		t.Errorf("%+v", sites)
+	}
+}
+
+func TestSlicesOfOneValueAreOneChange(t *testing.T) {
+	dir := t.TempDir()
+	code := `package main
+func fill(c, other *context) {
+	json.Unmarshal(data, &c.in)
+	out := &c.out
+	out.list = append(out.list, 1)
+	other.list = append(other.list, 1)
+}`
+	if err := os.WriteFile(filepath.Join(dir, "code.go"), []byte(code), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	heap := heapProfile().alloc("reflect.Value.grow < encoding/json.Unmarshal < main.fill:3", 1000, 20*mib, 0).
+		alloc("main.fill:5", 1000, 50*mib, 0).alloc("main.fill:6", 1000, 30*mib, 0)
+	wantSites(t, advise(t, 0, "-source", dir, heap.file(t)), "pool main.fill:3 70%, preallocate main.fill:6 30%")
 }
 
 func TestOwnFlag(t *testing.T) {

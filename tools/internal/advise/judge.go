@@ -12,8 +12,10 @@ const (
 	littleCost = 0.05  // of CPU: below it, no advice is given
 	minGain    = 0.01  // of CPU: a line that can win less is left
 	minShare   = 0.02  // of bytes: the same, without a CPU profile
+	minNext    = 0.10  // of the bytes that larger changes leave: such a line is worth changing all the same
 	minListed  = 0.005 // of bytes: a line to leave is not even listed below it
-	tinySize   = 128   // bytes: a smaller object costs about as much to pool as to allocate
+	tinySize   = 128   // bytes: an object up to this size costs about as much to pool as to allocate
+	smallSize  = 1024  // bytes: a smaller map, or value of a library's, is not worth reusing
 	keptShare  = 0.5   // of a line's bytes: with more still live, its data lives on
 	longLife   = 2 * time.Second
 )
@@ -26,15 +28,11 @@ type judgement struct {
 	size    int64
 	gain    float64 // of CPU, at most
 	rank    float64
+	next    float64 // its share of what the changes above leave, if only that makes it worthwhile
+	also    []int64 // other lines that are counted in, as the same change mends them
 }
 
 func (j judgement) actionable() bool { return remedies[j.pattern].advice != Leave }
-
-// sameChange reports whether one change mends both sites: a compressor
-// allocates its parts as it needs them, at Write and at Close.
-func (j judgement) sameChange(other judgement) bool {
-	return j.function == other.function && j.pattern == other.pattern && (j.pattern == compressor || j.pattern == decompressor)
-}
 
 func judge(s *site, a *attribution, t totals) judgement {
 	j := judgement{site: s, size: s.typicalSize(), pattern: s.mainPattern()}
@@ -71,8 +69,10 @@ func judge(s *site, a *attribution, t totals) judgement {
 		j.pattern = livesOn
 	case j.isTiny(t):
 		j.pattern = tiny
-	case j.actionable() && j.gain < minGain && (t.cpu >= float64(firmCPUTime) || j.share < minShare):
-		j.pattern = minor
+	case j.pattern == growMap && j.size > 0 && j.size < smallSize && s.sizes[j.size] >= 0.6*s.bytes:
+		j.pattern = smallMap
+	case j.pattern == construct && j.size < smallSize:
+		j.pattern = library
 	}
 	return j
 }
@@ -84,7 +84,7 @@ func (j judgement) aboutStarting() bool {
 }
 
 func (j judgement) isTiny(t totals) bool {
-	if j.size <= 0 || j.size >= tinySize {
+	if j.size <= 0 || j.size > tinySize {
 		return false
 	}
 	switch j.pattern {

@@ -46,6 +46,7 @@ const (
 
 	// Reasons to leave a line alone, whatever it does.
 	tiny
+	smallMap
 	livesOn
 	minor
 
@@ -166,6 +167,7 @@ func libraryPattern(calls []*frame) pattern {
 	has := func(p pattern) bool {
 		return slices.ContainsFunc(calls, func(f *frame) bool { return f.pattern == p })
 	}
+	constructs := strings.HasPrefix(called.name, called.pkg+".New")
 	onlyStd := !slices.ContainsFunc(calls, func(f *frame) bool { return !f.std })
 	switch leaf := calls[0].pattern; {
 	case called.role == starter:
@@ -174,7 +176,7 @@ func libraryPattern(calls []*frame) pattern {
 		return library
 	case !onlyStd:
 		// What a dependency allocates is in the user's hands only as a whole.
-		if strings.HasPrefix(called.name, called.pkg+".New") || strings.Contains(called.pkg, "compress") {
+		if constructs || strings.Contains(called.pkg, "compress") {
 			return construct
 		}
 		return library
@@ -198,6 +200,8 @@ func libraryPattern(calls []*frame) pattern {
 		return decodeInto
 	case has(makeString) && calls[0].pkg != "reflect":
 		return makeString
+	case constructs && leaf == unknown:
+		return construct
 	case leaf == bufioWrapper && called.pkg != "bufio", leaf == growSlice && called.pkg != "slices",
 		leaf == makeSlice && called.pattern != makeSlice, leaf == decodeInto, leaf == unknown:
 		return library

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/repool/repool/tools/internal/human"
@@ -41,10 +42,11 @@ var remedies = [numPatterns]remedy{
 	bufioWrapper: {IOPool, "bufio", "{callee} allocates a new buffer each time. iopool has pooled readers and writers."},
 	scanner:      {Slice, "scanner", "Each new bufio.Scanner allocates a buffer. Lend it a pooled one."},
 	copyBuffer:   {IOPool, "copy", "{callee} allocates a copy buffer each time. iopool.Copy takes it from a pool."},
-	readAll:      {IOPool, "readall", "{callee} allocates new storage for all that it reads. iopool.ReadAll reads into pooled storage."},
-	proxyBuffer:  {IOPool, "proxy", "The reverse proxy allocates a copy buffer for each response. Set its BufferPool."},
-	compile:      {Preallocate, "once", "{callee} does the same work each time. Do it once, ahead of the requests, and share the result."},
-	construct: {Pool, "reset", "{callee} builds a large value each time. If the value has a Reset method, pool it; " +
+	readAll: {IOPool, "readall", "{callee} allocates new storage for all that it reads. Read into a pooled buffer, " +
+		"with iopool.ReadBuffer or with ReadFrom on a buffer of a BufferPool."},
+	proxyBuffer: {IOPool, "proxy", "The reverse proxy allocates a copy buffer for each response. Set its BufferPool."},
+	compile:     {Preallocate, "once", "{callee} does the same work each time. Do it once, ahead of the requests, and share the result."},
+	construct: {Pool, "reset", "{callee} builds a large value each time. If the value has a Reset method, or is overwritten whole, pool it; " +
 		"if it is safe for concurrent use, share one."},
 	library: {Leave, "", "The memory is allocated inside {callee}, where a pool of yours cannot reach it. Call it less, or use a leaner library."},
 
@@ -56,9 +58,10 @@ var remedies = [numPatterns]remedy{
 		"and raise its idle connections from their default of 2."},
 	dialOther: {Connections, "resource", "Connections are dialled again and again. Keep them open in a pool."},
 
-	tiny:    {Leave, "", "The objects are tiny ({size}): pooling one costs about as much as allocating it."},
-	livesOn: {Leave, "", "The data lives on ({live} is still in use), so there is nothing to put back soon."},
-	minor:   {Leave, "", "It could be reused, but too little would be won to pay for the change."},
+	tiny:     {Leave, "", "The objects are tiny ({size}): pooling one costs about as much as allocating it."},
+	smallMap: {Leave, "", "The maps are small ({size}) and hardly grow, so giving their size saves nothing."},
+	livesOn:  {Leave, "", "The data lives on ({live} is still in use), so there is nothing to put back soon."},
+	minor:    {Leave, "", "It could be reused, but too little would be won to pay for the change."},
 }
 
 func (j judgement) why() string {
@@ -66,9 +69,20 @@ func (j judgement) why() string {
 	if j.get != nil {
 		get = fmt.Sprintf(" (its Get is at %s:%d)", path.Base(j.get.file), j.get.line)
 	}
-	return strings.NewReplacer(
+	why := strings.NewReplacer(
 		"{callee}", j.callee(), "{size}", human.Bytes(float64(j.size)), "{live}", human.Bytes(j.live), "{get}", get,
 	).Replace(remedies[j.pattern].why)
+	var others []string
+	for _, line := range slices.Sorted(slices.Values(j.also)) {
+		others = append(others, fmt.Sprint("line ", line))
+	}
+	if len(others) > 0 {
+		why += fmt.Sprintf(" The figures include %s, which the same change mends.", strings.Join(others, " and "))
+	}
+	if j.next > 0 {
+		why += fmt.Sprintf(" It is small now, but %s of the bytes that the changes above leave.", human.Percent(j.next))
+	}
+	return why
 }
 
 // Each snippet is a Go file without its package clause. A test compiles them.

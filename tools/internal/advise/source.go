@@ -20,6 +20,7 @@ const (
 type source struct {
 	text     string
 	patterns []pattern // the ways in which the line may allocate
+	owner    string    // the variable that the line appends to or decodes into
 	getsPool bool      // the function takes a *bytes.Buffer from a sync.Pool
 }
 
@@ -131,6 +132,9 @@ func (sf *sourceFinder) inspect(decl ast.Decl, line int) source {
 		}
 		if sf.line(node.Pos()) != line {
 			continue
+		}
+		if call, ok := node.(*ast.CallExpr); ok && s.owner == "" {
+			s.owner = ownerOf(call, decl)
 		}
 		if p := patternOfSyntax(node); p != unknown && !s.has(p) {
 			s.patterns = append(s.patterns, p)

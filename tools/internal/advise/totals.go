@@ -22,6 +22,7 @@ const (
 // totals are the sums against which a site is weighed.
 type totals struct {
 	bytes     float64
+	noise     float64       // fewer bytes than this may be a stray sample or two
 	allocTime time.Duration // 0 if unknown
 	cpu       float64       // 0 if there is too little of it to go by
 	costs     [numCosts]float64
@@ -46,7 +47,7 @@ func (t totals) littleByChance() bool {
 // it says why.
 func (r *Result) measure(e *evidence, a *attribution) (t totals, idle string) {
 	cpu, _ := e.cpu.total()
-	t = totals{cpu: cpu, costs: a.cpu}
+	t = totals{noise: idleSamples * float64(e.period), cpu: cpu, costs: a.cpu}
 	allocating := r.measureAllocs(e, a, &t)
 	if cpu < float64(minCPUTime) || cpu < idleCPU*float64(e.cpu.duration) || allocating && t.littleByChance() {
 		t.cpu = 0
@@ -98,5 +99,5 @@ func (r *Result) measureAllocs(e *evidence, a *attribution, t *totals) (allocati
 	}
 	t.allocTime = e.allocs.duration / time.Duration(e.allocs.profiles)
 	r.Allocated.PerSecond = t.bytes / max(e.allocs.duration.Seconds(), 1e-9)
-	return t.bytes >= idleSamples*float64(e.period) && r.Allocated.PerSecond >= idleAllocs
+	return t.bytes >= t.noise && r.Allocated.PerSecond >= idleAllocs
 }

@@ -104,7 +104,7 @@ func (f *fakeTarget) handle(_ int64, w http.ResponseWriter, r *http.Request) {
 			f.bytes, f.allocs, 5000+f.by, slices.Repeat([]int{1000}, keptPauses), f.collections)
 		f.bytes, f.allocs = f.bytes+70_000, f.allocs+300
 	case "/debug/pools":
-		fmt.Fprintf(w, `{"pools":[{"name":"bodies","kind":"buffer","gets":%d,"hits":%d},{"name":"db","kind":"resource","acquires":%d,"opens":%d},{"name":"unused","kind":"pool","gets":9}]}`,
+		fmt.Fprintf(w, `{"pools":[{"name":"bodies","kind":"memory","gets":%d,"hits":%d},{"name":"db","kind":"resource","acquires":%d,"opens":%d},{"name":"unused","kind":"memory","gets":9}]}`,
 			1000+4*f.by, 3*f.by, 10*f.by, f.by)
 		f.bytes += 1 << 20
 	default:
@@ -128,7 +128,7 @@ func TestCostOfWatchingIsSubtracted(t *testing.T) {
 		t.Errorf("%d pauses missed, and a total of %v", got.MissedPauses, got.PauseTotal)
 	}
 	wantWarning(t, run, "pause times leave out")
-	if want := []Pool{{"bodies", "buffer", 40, 0.75}, {"db", "resource", 100, 0.9}}; !slices.Equal(got.Pools, want) {
+	if want := []Pool{{"bodies", "memory", 40, 0.75}, {"db", "resource", 100, 0.9}}; !slices.Equal(got.Pools, want) {
 		t.Errorf("pools %v, want %v", got.Pools, want)
 	}
 }

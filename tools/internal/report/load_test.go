@@ -59,7 +59,7 @@ func loadResult(scale int64) *load.Result {
 		Causes: []load.Cause{{Cause: "bad\x1b[2J" + markup, Count: 3}},
 		Target: &load.Target{
 			BytesPerRequest: 1024 * float64(scale), PeakHeap: scale << 22,
-			Pools: []load.Pool{{Name: "bodies" + markup, Kind: "buffer", Gets: 100, HitRate: 0.98}},
+			Pools: []load.Pool{{Name: "bodies" + markup, Kind: "memory", Gets: 100, HitRate: 0.98}},
 		},
 	}
 	for i := range 21 {

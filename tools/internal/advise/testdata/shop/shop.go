@@ -73,7 +73,7 @@ func streams() {
 	for range 3 {
 		io.Copy(discard{}, struct{ io.Reader }{strings.NewReader("x")}) // want iopool iopool.Copy
 	}
-	anything, _ = io.ReadAll(strings.NewReader(text))          // want iopool iopool.ReadAll
+	anything, _ = io.ReadAll(strings.NewReader(text))          // want iopool iopool.ReadBuffer
 	json.NewDecoder(strings.NewReader(quoted)).Decode(&skip{}) // want buffer json.Decoder
 	zw := gzip.NewWriter(discard{})
 	zw.Write(numbers) // want iopool compressor

@@ -1,0 +1,66 @@
+package advise
+
+import (
+	"cmp"
+	"slices"
+)
+
+// rank judges the sites, and returns those worth listing: first the changes to
+// make, best first, then the lines to leave.
+func rank(a *attribution, t totals) []judgement {
+	var all []judgement
+	for _, s := range a.heaviest(t.bytes, t.cpu) {
+		j := judge(s, a, t)
+		if i := slices.IndexFunc(all, j.sameChange); i >= 0 {
+			all[i] = all[i].join(j)
+		} else {
+			all = append(all, j)
+		}
+	}
+	slices.SortStableFunc(all, func(x, y judgement) int { return cmp.Compare(y.rank, x.rank) })
+
+	var change, leave []judgement
+	left := 1.0 // the share of bytes that the changes so far leave
+	for _, j := range all {
+		if j.actionable() && j.gain < minGain && (t.cpu >= float64(firmCPUTime) || j.share < minShare) {
+			// One huge line hides the next ones, which show once it is mended.
+			if left < 0.5 && j.share >= minNext*left && j.share*t.bytes >= t.noise {
+				j.next = min(j.share/left, 1)
+			} else {
+				j.pattern = minor
+			}
+		}
+		if j.actionable() {
+			change, left = append(change, j), left-j.share
+		} else if j.share >= minListed || j.gain >= minGain {
+			leave = append(leave, j)
+		}
+	}
+	return append(change, leave...)
+}
+
+// sameChange reports whether one change mends both sites. A compressor
+// allocates its parts as it needs them, at Write and at Close. A value that is
+// pooled for what is decoded into it keeps its other slices too.
+func (j judgement) sameChange(other judgement) bool {
+	if j.function != other.function {
+		return false
+	}
+	switch [2]pattern{j.pattern, other.pattern} {
+	case [2]pattern{compressor, compressor}, [2]pattern{decompressor, decompressor}:
+		return true
+	case [2]pattern{decodeInto, growSlice}, [2]pattern{growSlice, decodeInto}:
+		return j.source.owner != "" && j.source.owner == other.source.owner
+	}
+	return false
+}
+
+// join returns one judgement for two sites that take the same change.
+func (j judgement) join(other judgement) judgement {
+	if other.pattern == decodeInto {
+		j, other = other, j
+	}
+	j.share, j.gain, j.rank = j.share+other.share, min(j.gain+other.gain, 1), j.rank+other.rank
+	j.also = slices.Concat(j.also, []int64{other.line}, other.also)
+	return j
+}
