@@ -12,38 +12,33 @@ import (
 
 func init() {
 	workloads = append(workloads,
-		workload{"workers/latency", "from submit to start, for tasks 200 µs apart whose submitter waits", reportLatency(false)},
-		workload{"workers/latency-busy", "the same, but the submitter keeps its core busy", reportLatency(true)},
+		workload{"workers/latency", "from submit to start, for tasks 200 µs apart whose submitter waits", reportLatency},
 		workload{"workers/idle", "processor time of the whole process while a pool of 1,000 workers is idle", reportIdleCPU},
 		workload{"workers/backlog", "memory with a million tasks queued, limit GOMAXPROCS", reportBacklog},
 	)
 }
 
-func reportLatency(busy bool) func(*report) {
-	return func(r *report) {
-		all := runners(runtime.GOMAXPROCS(0))
-		samples := make([][]time.Duration, len(all))
-		var submittedAt time.Time
-		started := make(chan time.Duration, 1)
-		task := func() { started <- time.Since(submittedAt) }
-		for begin := time.Now(); len(samples[0]) < 100 || time.Since(begin) < r.each; {
-			for i, rn := range all {
-				// Spinning keeps the gap short: a sleep can take a millisecond.
-				for gap := time.Now(); time.Since(gap) < 200*time.Microsecond; {
-				}
-				submittedAt = time.Now()
-				rn.submit(1, task)
-				for busy && len(started) == 0 && time.Since(submittedAt) < time.Millisecond {
-				}
-				samples[i] = append(samples[i], <-started)
-			}
-		}
+func reportLatency(r *report) {
+	all := runners(runtime.GOMAXPROCS(0))
+	samples := make([][]time.Duration, len(all))
+	var submittedAt time.Time
+	started := make(chan time.Duration, 1)
+	task := func() { started <- time.Since(submittedAt) }
+	for begin := time.Now(); len(samples[0]) < 100 || time.Since(begin) < r.each; {
 		for i, rn := range all {
-			rn.stop()
-			s := samples[i]
-			slices.Sort(s)
-			r.note(rn.name, fmt.Sprintf("median %6.1f µs, 99th percentile %6.1f µs", micros(s[len(s)/2]), micros(s[len(s)*99/100])))
+			// Spinning keeps the gap short: a sleep can take a millisecond.
+			for gap := time.Now(); time.Since(gap) < 200*time.Microsecond; {
+			}
+			submittedAt = time.Now()
+			rn.submit(1, task)
+			samples[i] = append(samples[i], <-started)
 		}
+	}
+	for i, rn := range all {
+		rn.stop()
+		s := samples[i]
+		slices.Sort(s)
+		r.note(rn.name, fmt.Sprintf("median %6.1f µs, 99th percentile %6.1f µs", micros(s[len(s)/2]), micros(s[len(s)*99/100])))
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 // A Future is the result of a task started by [Async]. Any number of goroutines
 // may wait for it, any number of times.
 type Future[R any] struct {
-	pool *Pool
-	done chan struct{} // closed once the result is set
+	pool     *Pool
+	labelled bool          // the task runs under ctx's profiler labels
+	done     chan struct{} // closed once the result is set
 
 	// The worker's until done is closed, and read-only after.
 	ctx   context.Context
@@ -26,6 +27,7 @@ type Future[R any] struct {
 // runs, and [Future.Wait] returns that error.
 func Async[R any](ctx context.Context, p *Pool, task func(context.Context) (R, error)) *Future[R] {
 	f := newFuture(ctx, p, task)
+	f.labelled = true
 	if err := f.start(); err != nil {
 		f.finish(err)
 	}
@@ -80,7 +82,9 @@ func (f *Future[R]) start() error {
 }
 
 func (f *Future[R]) run() (err error) {
-	pprof.SetGoroutineLabels(f.ctx)
+	if f.labelled {
+		pprof.SetGoroutineLabels(f.ctx)
+	}
 	f.value, err = f.task(f.ctx)
 	return err
 }

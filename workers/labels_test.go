@@ -54,7 +54,7 @@ func TestProfilerLabels(t *testing.T) {
 		})
 		want("Async, after a wait,", labelled)
 		collect(workers.Map(ctx, p, 1, upTo(1), func(context.Context, int) (int, error) { look(); return 0, nil }))
-		want("Map", labelled)
+		want("Map", "")
 		g, _ := p.Group(ctx)
 		g.Go(func() error { look(); return nil })
 		want("a group's task", "")

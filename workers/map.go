@@ -11,10 +11,10 @@ import (
 // the order of in. It takes at most limit values ahead of the reader. Nothing
 // runs until the sequence is ranged over, and in is read on that goroutine.
 //
-// Tasks run as with [Async]. Map goes on after a task's error. It stops short
-// only when it cannot start a task, because ctx is done, the pool is closed or
-// an argument is invalid: it then yields the results of the tasks that it did
-// start, and that error last.
+// Tasks wait outside the pool's Queue limit, and run with no profiler labels.
+// Map goes on after a task's error. It stops short only when it cannot start a
+// task, because ctx is done, the pool is closed or an argument is invalid: it
+// then yields the results of the tasks that it did start, and that error last.
 //
 // Leaving the loop early, by a panic too, cancels the context of the tasks that
 // are ahead and waits for them.

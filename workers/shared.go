@@ -14,8 +14,9 @@ var shared = sync.OnceValue(func() *Pool {
 // no limit, whose stack may already have grown. The task has no profiler labels.
 // A panic in it crashes the program, and Go itself panics if task is nil.
 //
-// The pool's goroutines exit after 10 idle seconds. In a [testing/synctest]
-// bubble, Go is a plain go statement.
+// The pool's goroutines exit after 10 idle seconds, and a task must not leave
+// one locked to its thread. In a [testing/synctest] bubble, Go is a plain go
+// statement.
 func Go(task func()) {
 	if task == nil {
 		panic(errNilTask)

@@ -17,8 +17,8 @@ type Stats struct {
 
 // Stats returns the pool's current figures.
 func (p *Pool) Stats() Stats {
-	// Each count is read before the one that it is taken from or compared with,
-	// so that a busy pool shows no more than its limits.
+	// Each count is read before the one that is taken from it, so a task that
+	// moves on meanwhile is never counted twice.
 	claimed := p.claimed()
 	taken := p.plain.Head() + p.nested.Head()
 	completed := p.completed()

@@ -189,7 +189,7 @@ func (c *Crew) release(w *Worker) {
 	w.wake <- false
 }
 
-// arm makes sure that expire runs, in d at the latest if it was not yet due to.
+// arm sets the timer to d, unless it is already set for an earlier worker.
 func (c *Crew) arm(d time.Duration) {
 	switch {
 	case c.armed:

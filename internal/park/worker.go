@@ -85,8 +85,8 @@ func (w *Worker) vacate() {
 // Linger reports whether a worker that has found no work should call
 // runtime.Gosched and look again, as the searcher. If not, it must Park.
 //
-// The caller yields, because each return after a goroutine switch is a
-// mispredicted branch, and they add up to a tenth of a task's round trip.
+// The yield is left to the caller because returning through frames is slow after
+// a goroutine switch: yielding here adds a tenth to a task's round trip.
 func (w *Worker) Linger() bool {
 	c := w.crew
 	if w.searching {
