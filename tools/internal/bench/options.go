@@ -41,7 +41,7 @@ func flags() []cli.Flag {
 		&cli.StringFlag{Name: "fail-slower", Usage: "exit 1 on a slowdown established to be beyond `PERCENT`"},
 		&cli.StringFlag{Name: "margin", Value: fmt.Sprintf("%g%%", stats.DefaultMargin*100), Usage: "call a change within `PERCENT` the same"},
 		&cli.IntFlag{Name: "min-rounds", Value: 10, Usage: "run at least `N` rounds, for a narrower interval"},
-		&cli.StringFlag{Name: "benchtime", DefaultText: "5 to 25ms", Usage: "measure for `TIME`, or for Nx iterations, at a stretch"},
+		&cli.StringFlag{Name: "benchtime", DefaultText: "5 to 12ms", Usage: "measure for `TIME`, or for Nx iterations, at a stretch"},
 		&cli.DurationFlag{Name: "timeout", DefaultText: "a quarter of the budget, at least 10s", Usage: "call a benchmark hung after `TIME` without a result"},
 		&cli.StringFlag{Name: "tags", Usage: "build with the comma-separated `TAGS`"},
 		&cli.StringFlag{Name: "o", Usage: "save the JSON, with every sample, in `FILE`", TakesFile: true},

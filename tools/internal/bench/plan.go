@@ -36,7 +36,7 @@ type group struct {
 	members     []*member
 	comparisons []*comparison
 	calibrated  bool
-	spent       time.Duration
+	spent       time.Duration // on its rounds
 }
 
 // plan lists the benchmarks and decides what is compared with what.

@@ -35,11 +35,13 @@ func (s *session) runRounds(ctx context.Context) error {
 		start := s.now()
 		s.progress.showf("%d of %d settled, %v left: %s, round %d", settled, len(s.groups),
 			s.deadline.Sub(start).Round(time.Second), next.members[0].Stem(), len(next.active()[0].Samples)+1)
-		step := s.round
 		if !next.calibrated {
-			step = s.calibrate
+			if err := s.calibrate(ctx, next); err != nil {
+				return err
+			}
+			continue
 		}
-		if err := step(ctx, next); err != nil {
+		if err := s.round(ctx, next); err != nil {
 			return err
 		}
 		next.spent += s.now().Sub(start)

@@ -107,6 +107,10 @@ func TestGate(t *testing.T) {
 			t.Errorf("%+v: got %v from %+v", tt, err, s.result.Rows[0])
 		}
 	}
+	likely := result.Row{Unit: result.Time, Verdict: stats.Worse, Estimate: stats.Estimate{Ratio: 1.2, Low: 1.04, High: 1.3}}
+	if g := (gate{true, 0.05}); g.fails(likely) || !g.open(likely) {
+		t.Error("a slowdown that is only likely to be beyond the limit must be measured further")
+	}
 	moreBytes := result.Row{Unit: result.Bytes, Verdict: stats.Worse, Estimate: stats.Estimate{Ratio: 2, Low: 2, High: 2}}
 	if (gate{true, 0.05}).fails(moreBytes) {
 		t.Error("more bytes count as a slowdown")

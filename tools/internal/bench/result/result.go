@@ -217,7 +217,7 @@ func (r *Result) WarnOfDoubts() {
 	const emptyLoop = 1 // ns
 	for _, b := range r.Benchmarks {
 		if times := Values(b.Samples, Time); len(times) > 0 && slices.Min(times) < emptyLoop {
-			r.Warnf("%s takes %.2g ns/op, about as long as an empty loop: the compiler may have optimized its work away; use b.Loop, or keep the result",
+			r.Warnf("%s takes %.2g ns/op, about as long as an empty loop: the compiler may have optimized its work away; keep its result in a package variable, and use b.Loop",
 				b.label(), slices.Min(times))
 		}
 	}
