@@ -33,13 +33,7 @@ func (c *compressor) reset() {
 	c.encoder.Reset(&c.out)
 }
 
-// size estimates the encoder's tables and buffers.
-func (c *compressor) size() int {
-	if c.level == flate.BestSpeed {
-		return 1170 << 10
-	}
-	return 790 << 10
-}
+func (c *compressor) size() int { return encoderKiB[c.level-flate.HuffmanOnly] << 10 }
 
 // ready returns the encoder, which from then on has the user's header.
 func (c *compressor) ready() encoder {
@@ -69,7 +63,7 @@ type compressors struct {
 	newEncoder func(io.Writer, int) (encoder, error)
 
 	once   sync.Once // fills in levels
-	levels *[flate.BestCompression - flate.HuffmanOnly + 1]repool.Pool[*compressor]
+	levels *[len(encoderKiB)]repool.Pool[*compressor]
 }
 
 func (cs *compressors) setUp() {

@@ -27,6 +27,9 @@ var copyBuffers = repool.Pool[*[copySize]byte]{Name: "iopool.copy", Dirty: true}
 // io.Copy. Test its errors with [errors.Is]: they may lack a layer of
 // [net.OpError].
 func Copy(dst io.Writer, src io.Reader) (int64, error) {
+	for reflect.TypeOf(src) == nopCloserType {
+		src = reflect.ValueOf(src).Field(0).Interface().(io.Reader)
+	}
 	if kernelCopies(dst, src) {
 		return io.Copy(dst, src)
 	}
@@ -58,7 +61,11 @@ func isBare(end any) bool {
 	return false
 }
 
-var multiReaderType = reflect.TypeOf(io.MultiReader())
+var (
+	multiReaderType = reflect.TypeOf(io.MultiReader())
+	// The kind of NopCloser that passes WriteTo on to the Reader that it embeds.
+	nopCloserType = reflect.TypeOf(io.NopCloser((*os.File)(nil)))
+)
 
 // writeToAllocates reports whether src has a WriteTo that is known to allocate,
 // and to do no more for dst than Read does.
