@@ -10,12 +10,16 @@ import (
 	"syscall"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/vet"
 )
 
 // jobs holds a constructor for each command.
 var jobs []func() *cli.Command
 
 func main() {
+	if vet.IsToolCall(os.Args[1:]) {
+		vet.RunAsTool()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first Ctrl-C lets the command clean up; a second one ends it at once.
 	context.AfterFunc(ctx, stop)

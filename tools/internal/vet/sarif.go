@@ -1,0 +1,137 @@
+package vet
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/poolcheck"
+)
+
+// The part of SARIF 2.1.0 that findings need.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		Bases      map[string]sarifArtifact `json:"originalUriBaseIds"`
+		ColumnKind string                   `json:"columnKind"`
+		Results    []sarifResult            `json:"results"`
+	}
+	sarifDriver struct {
+		Name    string      `json:"name"`
+		Version string      `json:"version"`
+		URI     string      `json:"informationUri"`
+		Rules   []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID          string    `json:"id"`
+		Description sarifText `json:"shortDescription"`
+		Help        string    `json:"helpUri"`
+		Default     struct {
+			Level string `json:"level"`
+		} `json:"defaultConfiguration"`
+	}
+	sarifResult struct {
+		Rule      string          `json:"ruleId"`
+		RuleIndex int             `json:"ruleIndex"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations"`
+		Related   []sarifLocation `json:"relatedLocations,omitempty"`
+	}
+	sarifLocation struct {
+		ID       int `json:"id,omitempty"`
+		Physical struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   struct {
+				Line   int `json:"startLine"`
+				Column int `json:"startColumn"`
+			} `json:"region"`
+		} `json:"physicalLocation"`
+		Message sarifText `json:"message,omitzero"`
+	}
+	sarifArtifact struct {
+		URI  string `json:"uri"`
+		Base string `json:"uriBaseId,omitempty"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+)
+
+const sarifBase = "%SRCROOT%"
+
+// sourceRoot returns the top of the repository that dir is in, or else dir.
+// Code scanning services take paths to be relative to that.
+func sourceRoot(dir string) string {
+	for d := dir; ; d = filepath.Dir(d) {
+		if _, err := os.Stat(filepath.Join(d, ".git")); err == nil {
+			return d
+		}
+		if d == filepath.Dir(d) {
+			return dir
+		}
+	}
+}
+
+func newSARIF(found []Finding, root string) sarifLog {
+	run := sarifRun{
+		Bases:      map[string]sarifArtifact{sarifBase: {URI: strings.TrimSuffix(fileURI(root), "/") + "/"}},
+		ColumnKind: "utf16CodeUnits",
+		Results:    []sarifResult{},
+	}
+	run.Tool.Driver = sarifDriver{Name: "repool vet", Version: cli.Version(), URI: poolcheck.Analyzer.URL}
+	for _, k := range finding.Kinds {
+		rule := sarifRule{ID: string(k), Description: sarifText{k.Summary()}, Help: poolcheck.Analyzer.URL + "#" + string(k)}
+		rule.Default.Level = level(k)
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)
+	}
+	for _, f := range found {
+		result := sarifResult{
+			Rule: string(f.Kind), RuleIndex: slices.Index(finding.Kinds, f.Kind), Level: level(f.Kind),
+			Message: sarifText{f.Message}, Locations: []sarifLocation{f.sarif(root)},
+		}
+		for i, r := range f.Related {
+			l := r.sarif(root)
+			l.ID, l.Message.Text = i+1, r.Message
+			result.Related = append(result.Related, l)
+		}
+		run.Results = append(run.Results, result)
+	}
+	return sarifLog{"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "2.1.0", []sarifRun{run}}
+}
+
+func level(k finding.Kind) string {
+	switch {
+	case k.Advice():
+		return "note"
+	case k == finding.Ineffective:
+		return "warning"
+	}
+	return "error"
+}
+
+func (l Location) sarif(root string) (s sarifLocation) {
+	s.Physical.Artifact.URI = fileURI(l.path)
+	if rel, err := filepath.Rel(root, l.path); err == nil && filepath.IsLocal(rel) {
+		s.Physical.Artifact = sarifArtifact{(&url.URL{Path: filepath.ToSlash(rel)}).String(), sarifBase}
+	}
+	before := l.text[:min(l.Column-1, len(l.text))]
+	s.Physical.Region.Line, s.Physical.Region.Column = l.Line, len(utf16.Encode([]rune(before)))+1
+	return s
+}
+
+func fileURI(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}

@@ -1,0 +1,160 @@
+package sketch
+
+import (
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// Habits are what a package as a whole does with one struct field.
+type Habits struct {
+	Recycled bool // the storage that it refers to is emptied in place, or made by a pool's New
+	Emptied  bool // that storage is emptied in place
+	Wiped    bool // its elements are set to zero
+	Made     bool // a pool's New sets it
+	Updated  bool // entries are added to it
+	Appended bool // it grows by append
+	Assigned bool // it is given a value that is not zero, outside a pool's New
+	Cleared  bool // it is given its zero value
+	Trusted  bool // some function reads it and does not write it
+}
+
+// Habits returns the package's habits with a field.
+func (p *Package) Habits(field *types.Var) Habits {
+	if h := p.habits[field.Origin()]; h != nil {
+		return *h
+	}
+	return Habits{}
+}
+
+func (p *Package) habitsOf(field *types.Var) *Habits {
+	h := p.habits[field]
+	if h == nil {
+		h = new(Habits)
+		p.habits[field] = h
+	}
+	return h
+}
+
+// learnHabits notes what fn does with fields. A maker is a pool's New function,
+// or one that New calls.
+func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
+	read := make(map[*types.Var]bool) // false once written
+	for _, b := range fn.Blocks {
+		for _, instr := range b.Instrs {
+			switch in := instr.(type) {
+			case *ssa.Store:
+				if field := addressedField(in.Addr); field != nil {
+					read[field] = false
+					p.learnStore(field, in, maker)
+				} else if elem, ok := in.Addr.(*ssa.IndexAddr); ok && isZero(in.Val) && loadedField(elem.X) != nil {
+					p.habitsOf(loadedField(elem.X)).Wiped = true
+				}
+			case *ssa.UnOp:
+				if field := loadedField(in); field != nil {
+					if _, seen := read[field]; !seen {
+						read[field] = true
+					}
+				}
+			case *ssa.Slice:
+				if field := loadedField(in.X); field != nil && isZero(in.High) && in.Max == nil {
+					p.habitsOf(field).Recycled, p.habitsOf(field).Emptied = true, true
+				}
+			case *ssa.MapUpdate:
+				if field := loadedField(in.Map); field != nil && !maker {
+					p.habitsOf(field).Updated = true
+				}
+			case *ssa.Call:
+				p.learnCall(&in.Call)
+			}
+		}
+	}
+	for field, only := range read {
+		if only {
+			p.habitsOf(field).Trusted = true
+		}
+	}
+}
+
+func (p *Package) learnCall(call *ssa.CallCommon) {
+	if len(call.Args) == 0 {
+		return
+	}
+	arg := call.Args[0]
+	if slice, ok := arg.(*ssa.Slice); ok {
+		arg = slice.X
+	}
+	field := loadedField(arg)
+	if field == nil {
+		return
+	}
+	switch h := p.habitsOf(field); call.Value.Name() {
+	case "clear":
+		h.Recycled, h.Emptied, h.Wiped = true, true, true
+	case "delete":
+		h.Emptied = true
+	case "cap":
+		h.Recycled = true
+	case "Reset":
+		h.Recycled = h.Recycled || len(call.Args) == 1
+		h.Emptied = true
+	}
+}
+
+func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
+	h := p.habitsOf(field)
+	switch v := store.Val.(type) {
+	case *ssa.Const:
+		if isZero(v) {
+			h.Cleared = true
+			return
+		}
+	case *ssa.Call:
+		if _, ok := v.Call.Value.(*ssa.Builtin); ok && v.Call.Value.Name() == "append" {
+			h.Appended = true
+		}
+	}
+	if maker {
+		h.Recycled, h.Made = h.Recycled || isFresh(store.Val), true
+	} else if _, literal := store.Addr.(*ssa.FieldAddr).X.(*ssa.Alloc); !literal {
+		h.Assigned = true
+	}
+}
+
+// isFresh reports whether v is storage that was made on the spot.
+func isFresh(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Alloc, *ssa.MakeSlice, *ssa.MakeMap:
+		return true
+	case *ssa.Slice:
+		return isFresh(v.X)
+	case *ssa.Call:
+		callee := v.Call.StaticCallee()
+		return callee != nil && callee.String() == "bytes.NewBuffer"
+	}
+	return false
+}
+
+func isZero(v ssa.Value) bool {
+	c, ok := v.(*ssa.Const)
+	return ok && atomOf(c.Value).Zero
+}
+
+// addressedField returns f if v is &x.f.
+func addressedField(v ssa.Value) *types.Var {
+	if addr, ok := v.(*ssa.FieldAddr); ok {
+		if field := fieldOf(addr.X.Type(), addr.Field); field != nil {
+			return field.Origin()
+		}
+	}
+	return nil
+}
+
+// loadedField returns f if v is x.f.
+func loadedField(v ssa.Value) *types.Var {
+	if load, ok := v.(*ssa.UnOp); ok && load.Op == token.MUL {
+		return addressedField(load.X)
+	}
+	return nil
+}

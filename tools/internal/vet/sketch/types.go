@@ -1,0 +1,202 @@
+package sketch
+
+import (
+	"go/types"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/inventory"
+)
+
+// A Kind is a class of types.
+type Kind uint8
+
+// The kinds of type.
+const (
+	Other Kind = iota // a type parameter or a tuple
+	Number
+	Bool
+	String
+	Struct
+	Array
+	Pointer
+	SliceOf
+	Map
+	Chan
+	Function
+	Interface
+)
+
+// Refers reports whether values of kind k refer to storage that can change.
+func (k Kind) Refers() bool { return k >= Pointer }
+
+// Scalar reports whether values of kind k are plain data.
+func (k Kind) Scalar() bool { return k == Number || k == Bool || k == String }
+
+// KindOf returns the kind of t.
+func KindOf(t types.Type) Kind {
+	if _, ok := types.Unalias(t).(*types.TypeParam); ok {
+		return Other
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		switch {
+		case u.Info()&types.IsString != 0:
+			return String
+		case u.Info()&types.IsBoolean != 0:
+			return Bool
+		case u.Kind() == types.UnsafePointer:
+			return Pointer
+		}
+		return Number
+	case *types.Struct:
+		return Struct
+	case *types.Array:
+		return Array
+	case *types.Pointer:
+		return Pointer
+	case *types.Slice:
+		return SliceOf
+	case *types.Map:
+		return Map
+	case *types.Chan:
+		return Chan
+	case *types.Signature:
+		return Function
+	case *types.Interface:
+		return Interface
+	}
+	return Other
+}
+
+// A Type is the little that a sketch keeps of a type.
+type Type struct {
+	Name    string // with whole import paths
+	Short   string // with package names
+	Kind    Kind
+	Elem    Kind  // of what a pointer, slice or array holds
+	Len     int64 // of an array, or of the array pointed to
+	Generic bool  // it mentions a type parameter
+	Buffer  bool  // *bytes.Buffer
+	Resets  bool  // it has a Reset method
+	Pins    bool  // its elements point to other objects
+	Boxes   bool  // making an interface of it allocates
+
+	source types.Type
+}
+
+// Source returns the type itself, or nil if the sketch has travelled.
+func (t *Type) Source() types.Type {
+	if t == nil {
+		return nil
+	}
+	return t.source
+}
+
+func (p *Package) typeOf(t types.Type) *Type {
+	if known, ok := p.types[t]; ok {
+		return known
+	}
+	plain := unalias(t)
+	d := &Type{
+		Name: types.TypeString(plain, nil),
+		Short: types.TypeString(plain, func(pkg *types.Package) string {
+			if pkg == p.pass.Pkg {
+				return ""
+			}
+			return pkg.Name()
+		}),
+		Kind: KindOf(t), Generic: generic(t), Resets: p.hasMethod(t, "Reset"), Boxes: boxes(t),
+		source: t,
+	}
+	d.Name = strings.NewReplacer("uint8", "byte", "int32", "rune", "interface{}", "any").Replace(d.Name)
+	d.Buffer = d.Kind == Pointer && inventory.IsNamed(t, "bytes", "Buffer")
+	if holder, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		d.Elem, d.Pins = KindOf(holder.Elem()), Pins(holder.Elem())
+		if d.Kind == Pointer {
+			t = holder.Elem()
+		}
+		if a, ok := t.Underlying().(*types.Array); ok {
+			d.Len = a.Len()
+		}
+	}
+	p.types[d.source] = d
+	return d
+}
+
+// unalias removes the aliases that would give one type two names.
+func unalias(t types.Type) types.Type {
+	switch t := types.Unalias(t).(type) {
+	case *types.Pointer:
+		return types.NewPointer(unalias(t.Elem()))
+	case *types.Slice:
+		return types.NewSlice(unalias(t.Elem()))
+	default:
+		return t
+	}
+}
+
+func generic(t types.Type) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.TypeParam:
+		return true
+	case *types.Map:
+		return generic(t.Key()) || generic(t.Elem())
+	case interface{ Elem() types.Type }:
+		return generic(t.Elem())
+	case *types.Named:
+		for arg := range t.TypeArgs().Types() {
+			if generic(arg) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Pins reports whether a leftover value of type t keeps another object alive.
+// Strings and byte slices do too, but are too often left on purpose.
+func Pins(t types.Type) bool {
+	if s, ok := t.Underlying().(*types.Struct); ok {
+		for f := range s.Fields() {
+			if Pins(f.Type()) && f.Pkg() != nil && f.Pkg().Path() != "time" {
+				return true
+			}
+		}
+	}
+	k := KindOf(t)
+	return k.Refers() && k != SliceOf
+}
+
+// boxes reports whether converting a value of type t to an interface allocates.
+func boxes(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Slice:
+		return true
+	case *types.Basic:
+		return u.Info()&types.IsString != 0
+	case *types.Array:
+		return u.Len() > 1 || u.Len() == 1 && boxes(u.Elem())
+	case *types.Struct:
+		return u.NumFields() > 1 || u.NumFields() == 1 && boxes(u.Field(0).Type())
+	}
+	return false
+}
+
+func (p *Package) hasMethod(t types.Type, name string) bool {
+	if inventory.Named(t) == nil && !types.IsInterface(t) {
+		return false
+	}
+	return p.prog.MethodSets.MethodSet(t).Lookup(nil, name) != nil
+}
+
+func (p *Package) arg(t types.Type) Arg {
+	a, ok := p.args[t]
+	if !ok {
+		a.Kind = KindOf(t)
+		a.Resets = (a.Kind == Pointer || a.Kind == Interface) && p.hasMethod(t, "Reset")
+		a.Reader = a.Kind == Interface && p.hasMethod(t, "Read")
+		a.Writer = a.Kind == Interface && p.hasMethod(t, "Write")
+		p.args[t] = a
+	}
+	return a
+}

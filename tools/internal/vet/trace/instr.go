@@ -1,0 +1,243 @@
+package trace
+
+import (
+	"go/token"
+
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// evaluate runs an instruction that has one outcome, and returns its value.
+func (t *tracer) evaluate(s *state, at *site) *value {
+	in := at.in
+	if in.Op == sketch.Go || in.Op == sketch.Defer {
+		if c := t.callAt(s, at); in.Op == sketch.Go {
+			t.spawn(s, c)
+		} else {
+			s.defers = plus(s.defers, c)
+		}
+		return nil
+	}
+	args := t.operands(s, at)
+	switch in.Op {
+	case sketch.Copy:
+		return args[0]
+	case sketch.Clone:
+		t.read(s, args[0], at)
+		return t.newSlice(s, at, t.size(args[0], "len"), nil, t.fresh(at, 1)).but(func(v *value) { v.taint = args[0].taint })
+	case sketch.Alloc:
+		return t.alloc(s, at)
+	case sketch.Make:
+		return t.make(s, args[0], args[1], at)
+	case sketch.Closure:
+		v := &value{fn: t.pkg.Func(in.Name), marks: nonNil}
+		for i, arg := range args {
+			v.parts = append(v.parts, part{index(i), arg})
+		}
+		return v
+	case sketch.Box:
+		return box(args[0], at)
+	case sketch.Assert:
+		return t.assert(s, args[0], at)
+	case sketch.Address:
+		if args[0].ref == nil {
+			return unknown
+		}
+		return &value{ref: t.member(args[0].ref, in.Field), marks: nonNil, taint: args[0].taint}
+	case sketch.Element:
+		return t.element(s, args[0], args[1], at)
+	case sketch.Part:
+		if ref := args[0].ref; ref != nil && ref.parent != nil {
+			t.member(ref.parent, in.Field)
+		}
+		return t.fetched(t.part(args[0], key{link: field, name: in.Field.Name}), in.Kind)
+	case sketch.Extract:
+		if v := args[0].explicit(index(int(in.N))); v != nil {
+			return v
+		}
+	case sketch.Index:
+		t.use(s, args[0], at)
+		return t.fetched(t.part(args[0], indexKey(args[1], at)), in.Kind)
+	case sketch.Load:
+		return t.fetch(s, args[0], in.Kind, at)
+	case sketch.Store:
+		t.assign(s, args[0], args[1], at)
+	case sketch.Slice:
+		return t.slice(s, args[0], args[1], args[2], args[3], at)
+	case sketch.Lookup:
+		return t.lookup(s, args[0], args[1], at)
+	case sketch.Update:
+		t.update(s, args[0], args[1], args[2], at)
+	case sketch.Next:
+		return t.next(s, args[0], at)
+	case sketch.Binary, sketch.Count:
+		if in.Kind == sketch.String {
+			t.use(s, args[0], at)
+			t.use(s, args[1], at)
+		}
+		if in.Token.Precedence() == token.EQL.Precedence() {
+			return t.compare(in.Token, args[0], args[1], in.Kind)
+		}
+		return t.arithmetic(s, in.Token, args[0], args[1], at)
+	case sketch.Not:
+		return not(args[0])
+	case sketch.Send:
+		t.send(s, args[0], args[1], at)
+	case sketch.Receive:
+		if !args[0].has(timer) {
+			t.synchronize(s)
+		}
+	}
+	return unknown
+}
+
+func (t *tracer) alloc(s *state, at *site) *value {
+	root := t.newRoot(allocated, at, key{})
+	v := root.symbol().marked(nonNil)
+	v.ref.fixed = at.in.Flag && at.in.Type.Elem != sketch.Struct && at.in.Type.Elem != sketch.Array
+	s.heap[v.ref] = zero
+	if at.in.Field != nil {
+		root.field, v.ref.field = at.in.Field, at.in.Field
+		t.madePool(root)
+	}
+	return v
+}
+
+func box(v *value, at *site) *value {
+	if at.in.Type.Generic && v.typ != nil || at.in.Type.Kind == sketch.Interface {
+		return v // the caller has said what the type is
+	}
+	return v.but(func(v *value) { v.typ, v.boxed = at.in.Type, at })
+}
+
+func (t *tracer) assert(s *state, v *value, at *site) *value {
+	want := at.in.Type
+	t.bookAssertion(s, v, at)
+	ok := unknown
+	switch {
+	case v.typ != nil && !v.typ.Generic && !want.Generic && want.Kind != sketch.Interface:
+		ok = truth(v.typ.Name == want.Name)
+	case v.isZero() && v.typ == nil:
+		ok = zero
+	case v.ref != nil:
+		ok = t.first(t.child(t.child(v.ref, key{link: later}), key{link: field, name: want.Name}))
+	}
+	if ok == zero {
+		v = zero
+	} else if want.Kind != sketch.Interface && !want.Generic && v.typ != nil {
+		v = v.but(func(v *value) { v.typ, v.boxed = nil, nil })
+	}
+	if at.in.Flag {
+		return tuple(v, ok)
+	}
+	return v
+}
+
+// fetch loads a value of some kind through a pointer.
+func (t *tracer) fetch(s *state, p *value, kind sketch.Kind, at *site) *value {
+	n := p.ref
+	if n == nil {
+		return unknown
+	}
+	t.use(s, p, at)
+	if n.view {
+		return t.viewOf(p, kind, at)
+	}
+	if array := n.array(); array != n && s.written(n) == nil {
+		t.checkContainer(s, array, at)
+	}
+	v := t.load(s, n)
+	if n.link == field && v.stored != nil && v.isWatched() && (v.ref.object() == v.ref || v.stored.frame != at.frame) {
+		t.store(s, n, v.marked(lent))
+	}
+	stored := v.stored
+	v = t.fetched(v, kind)
+	switch {
+	case n.link == field && v.isWatched():
+		v = v.but(func(v *value) { v.from = n })
+	case n.link == field && kind == sketch.Chan && n.name == "C":
+		v = v.marked(timer)
+	case n == n.region && stored != nil && stored.frame != at.frame && stored.fn.Outer == at.fn.Outer:
+		v = v.but(func(v *value) { v.stored = stored }) // a callback left it in this variable
+	}
+	if v.ref != nil && v.ref.parent == n && n.stale() {
+		t.accountOf(n).reused[n.path()] = true
+	}
+	return v
+}
+
+// fetched returns v as it is outside memory.
+func (t *tracer) fetched(v *value, kind sketch.Kind) *value {
+	if v.stored != nil || v.has(lent|owner) {
+		v = v.but(func(v *value) { v.stored, v.marks = nil, v.marks&^(lent|owner) })
+	}
+	return tainted(v, kind)
+}
+
+// assign stores v through a pointer.
+func (t *tracer) assign(s *state, p, v *value, at *site) {
+	n := p.ref
+	if n == nil {
+		return
+	}
+	t.use(s, p, at)
+	if n.outside() && n.object() == nil {
+		t.expose(s, v, at)
+	}
+	array := n.array()
+	if array != n {
+		t.keep(s, v)
+	}
+	if n.root.field != nil && n == n.region && !v.known.zero {
+		t.handOver(s, p) // a copy of another pool is not a new one
+	}
+	if n.object() != nil {
+		if array != n && t.assignElement(s, array, v, at) {
+			return
+		}
+		t.noteOverwrite(s, n, v, at)
+		t.notePayload(s, n, v, at)
+	}
+	if v.ref != nil || v.parts != nil {
+		v = v.but(func(v *value) {
+			if v.stored, v.from = at, nil; isVarargs(array) || at.in.Op == sketch.Store && isResult(n) {
+				v.stored = nil
+			}
+		})
+	}
+	t.store(s, n, v)
+}
+
+// isVarargs reports whether n is the array behind a call's variadic arguments.
+func isVarargs(n *node) bool {
+	return n.root.origin == allocated && n.root.site.in.Op == sketch.Alloc && n.root.site.in.Name == "varargs"
+}
+
+// isResult reports whether n is the variable of an unnamed result.
+func isResult(n *node) bool {
+	return n == n.region && n.root.origin == allocated && n.root.site.in.Op == sketch.Alloc && n.root.site.in.Name == ""
+}
+
+// choose runs a select statement.
+func (t *tracer) choose(s *state, at *site) []outcome {
+	args := t.operands(s, at)
+	// Of several channels, one that another goroutine was given is the one
+	// that it will signal on.
+	anyShared := false
+	for i := 0; i < len(args); i += 2 {
+		anyShared = anyShared || s.sharedChannel(args[i])
+	}
+	var outcomes []outcome
+	for i := 0; i < len(args); i += 2 {
+		c, channel := s.clone(), args[i]
+		if args[i+1] != nil {
+			t.send(c, channel, args[i+1], at)
+		} else if !channel.has(timer) && (!anyShared || s.sharedChannel(channel)) {
+			t.synchronize(c)
+		}
+		outcomes = append(outcomes, outcome{state: c, result: tuple(number(int64(i/2)), unknown)})
+	}
+	if at.in.Flag {
+		outcomes = append(outcomes, outcome{state: s, result: tuple(number(-1), unknown)})
+	}
+	return outcomes
+}
