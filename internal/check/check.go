@@ -71,7 +71,10 @@ func unlock() {
 // any of v's memory is there already. Otherwise it calls clean, then seals v.
 //
 //go:norace
-func Release(v Value, call string, clean func()) Ticket {
+func Release(v Value, call string, clean func()) Ticket { return ticketFor(release(v, call, clean)) }
+
+//go:norace
+func release(v Value, call string, clean func()) *record {
 	r := &record{Value: v, call: call, where: stack.Capture()}
 	// Look before cleaning, which would spoil the first release's seal, and
 	// claim only afterwards, since clean may panic.
@@ -86,7 +89,7 @@ func Release(v Value, call string, clean func()) Ticket {
 	}
 	race.Release(unsafe.Pointer(r))
 	endLoans(&r.Regions[0])
-	return ticketFor(r)
+	return r
 }
 
 // claim returns an earlier release of any of r's memory. If there is none, and
@@ -129,8 +132,10 @@ func (r *record) refuse(earlier *record) {
 // release, and "" if not.
 //
 //go:norace
-func (t Ticket) Inspect() string {
-	r := t.record()
+func (t Ticket) Inspect() string { return t.record().inspect() }
+
+//go:norace
+func (r *record) inspect() string {
 	for i := range r.Regions {
 		if r.Regions[i].Len == 0 {
 			continue
@@ -158,23 +163,30 @@ func (r *record) report(region int, damage string) string {
 //go:norace
 func Lend(v Value, t Ticket) {
 	if r := t.record(); r != nil {
-		race.Acquire(unsafe.Pointer(r))
-		lock()
-		for i := range r.Regions {
-			if r.Regions[i].Len > 0 {
-				ledger.released.take(r.Regions[i].span())
-			}
-		}
-		unlock()
-		if fault := t.Inspect(); fault != "" {
-			panic(fault)
-		}
+		r.end()
 	}
 	if self := &v.Regions[0]; self.Len > 0 && leak.Watching() {
 		entry := lent{self.Ptr, leak.Take(v.What)}
 		lock()
 		ledger.lent.set(self.span(), entry)
 		unlock()
+	}
+}
+
+// end forgets the release, and panics if the value was written to since.
+//
+//go:norace
+func (r *record) end() {
+	race.Acquire(unsafe.Pointer(r))
+	lock()
+	for i := range r.Regions {
+		if r.Regions[i].Len > 0 {
+			ledger.released.take(r.Regions[i].span())
+		}
+	}
+	unlock()
+	if fault := r.inspect(); fault != "" {
+		panic(fault)
 	}
 }
 

@@ -1,0 +1,29 @@
+package race
+
+import (
+	"sync"
+	"testing"
+)
+
+// Under -race, this also shows that locks inside Apart work as usual. The root
+// package's tests show that they order nobody outside.
+func TestApartRunsEachCallToItsEnd(t *testing.T) {
+	var mu sync.Mutex
+	calls := 0
+	var wg sync.WaitGroup
+	for range 10 {
+		wg.Go(func() {
+			Apart(func() {
+				mu.Lock()
+				defer mu.Unlock()
+				calls++
+			})
+		})
+	}
+	wg.Wait()
+	mu.Lock()
+	defer mu.Unlock()
+	if calls != 10 {
+		t.Errorf("%d calls had finished, want 10", calls)
+	}
+}
