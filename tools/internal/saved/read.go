@@ -63,25 +63,29 @@ func tooLarge(name string) error {
 	return fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxSize>>20)
 }
 
-var (
-	objectStart = regexp.MustCompile(`(?m)^[ \t]*\{`)
-	resultStart = regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*\d|"command"\s*:\s*"(bench|load|advise)"|$)`)
-)
+var resultStart = regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*\d|"command"\s*:\s*"(bench|load|advise)"|$)`)
+
+// nextObject returns text from the first brace that starts a line, or nil.
+func nextObject(text []byte) []byte {
+	for line := range bytes.Lines(text) {
+		if indent := len(line) - len(bytes.TrimLeft(line, " \t")); bytes.HasPrefix(line[indent:], []byte("{")) {
+			return text[indent:]
+		}
+		text = text[len(line):]
+	}
+	return nil
+}
 
 // findResult narrows f to the first saved result in it, if there is one. Other
 // objects, such as the lines of a JSON log, are passed over.
 func (f *File) findResult() error {
-	for rest := f.Data; ; {
-		at := objectStart.FindIndex(rest)
-		if at == nil {
-			return nil
-		}
-		rest = rest[at[0]:]
+	whole := len(bytes.TrimSpace(f.Data))
+	for rest := nextObject(f.Data); rest != nil; rest = nextObject(rest) {
 		var h Header
 		dec := json.NewDecoder(bytes.NewReader(rest))
 		err := dec.Decode(&h)
 		object := rest[:dec.InputOffset()]
-		alone := len(bytes.TrimSpace(object)) == len(bytes.TrimSpace(f.Data))
+		alone := len(object) == whole
 		syntax, malformed := errors.AsType[*json.SyntaxError](err)
 		cut := errors.Is(err, io.ErrUnexpectedEOF)
 		switch {
@@ -93,16 +97,21 @@ func (f *File) findResult() error {
 			line := 1 + bytes.Count(f.Data[:len(f.Data)-len(rest)+int(syntax.Offset)-1], []byte("\n"))
 			return fmt.Errorf("%s:%d: damaged JSON: %w", f.Name, line, err)
 		case malformed:
-			rest = rest[max(int(syntax.Offset)-1, at[1]-at[0]):]
+			rest = rest[max(int(syntax.Offset)-1, 1):]
 		case alone && h.Version != 0, h.Version != 0 && h.Command != "":
 			f.Command, f.Data = h.Command, object
 			return h.check(f.Name)
 		case alone:
 			return fmt.Errorf(`%s is JSON, but not a result of repool: it has no "version" number`, f.Name)
 		default:
-			rest = rest[max(len(object), at[1]-at[0]):]
+			rest = rest[max(len(object), 1):]
+		}
+		// Go on from the next line, unless this is the start of one.
+		if f.Data[len(f.Data)-len(rest)-1] != '\n' {
+			_, rest, _ = bytes.Cut(rest, []byte("\n"))
 		}
 	}
+	return nil
 }
 
 func (h Header) check(name string) error {

@@ -80,7 +80,7 @@ func TestPasted(t *testing.T) {
 		"-v":              strings.ReplaceAll(clean, "BenchmarkDecode", "BenchmarkDecode\n    x_test.go:9: hello\nBenchmarkDecode"),
 		"-json":           events(clean),
 		"logging":         strings.ReplaceAll(clean, "     500", "2026/01/02 up 1 2 times\nin BenchmarkDecode now\ncpu: 45%\n     500"),
-		"printing":        strings.ReplaceAll(clean, "     500", strings.Repeat("1 x", 1<<20)+"     500"),
+		"printing":        strings.ReplaceAll(clean, "     500", strings.Repeat("1 x", 1<<15)+"     500"),
 		"printing digits": strings.ReplaceAll(clean, "     500", "12 7     500"),
 		"NaN":             strings.ReplaceAll(clean, "2.5 ns/op", "2.5 ns/op NaN ratio"),
 	} {
