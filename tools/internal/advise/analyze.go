@@ -49,7 +49,7 @@ func analyze(e *evidence, opt options) *Result {
 	case t.cpu > 0:
 		r.Verdict = Worthwhile
 		r.Summary = fmt.Sprintf("Allocation, collection, goroutines and dialling take %s of CPU. The changes below can win at most %s.",
-			human.Percent(t.winnable()), human.Percent(min(gain, t.winnable())))
+			human.Percent(t.winnable()), human.Percent(max(min(gain, t.winnable()), r.Sites[0].Gain)))
 	default:
 		r.Verdict = Worthwhile
 		r.Summary = fmt.Sprintf("The changes below can save at most %s of the bytes allocated.", human.Percent(share))

@@ -4,7 +4,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -126,6 +125,16 @@ func TestGoroutinesAndDials(t *testing.T) {
 	}
 }
 
+func TestYieldsCountOnlyBesideCollection(t *testing.T) {
+	for collecting, want := range map[int64]float64{3000: 0.5, 100: 0.02} {
+		cpu := cpuProfile().spend("runtime.schedule < runtime.gosched_m < runtime.mcall", 2000).
+			spend("runtime.bgsweep", collecting).spend("main.work:1", 8000-collecting)
+		if got := advise(t, 0, cpu.file(t)).CPU.Collection; got != want {
+			t.Errorf("collection is %v, want %v", got, want)
+		}
+	}
+}
+
 func TestLittleToWinStopsTheAdvice(t *testing.T) {
 	_, heap := busyProfiles()
 	cpu := cpuProfile().spend("main.work:1", 9700).spend("runtime.mallocgc < main.read:10", 300)
@@ -161,9 +170,9 @@ func TestAHugeLineHidesNoOther(t *testing.T) {
 		alloc("io.ReadAll < main.receive:3", 1000, 50*mib, 0).
 		alloc("main.rare:4", 1000, 3*mib, 0).
 		alloc("net/http.readRequest", 256, 47*mib, 0)
-	sites := slices.DeleteFunc(advise(t, 0, cpu.file(t), heap.file(t)).Sites, func(s Site) bool { return s.Share == 0 })
-	wantSites(t, &Result{Sites: sites}, "iopool main.send:1 99%, iopool main.receive:3 0%")
-	if !strings.Contains(sites[0].Why, "include line 2") || !strings.Contains(sites[1].Why, "50% of the bytes that the changes above leave") {
+	r := advise(t, 0, cpu.file(t), heap.file(t))
+	wantSites(t, r, "iopool main.send:1 99%, iopool main.receive:3 0%")
+	if sites := r.Sites; !strings.Contains(sites[0].Why, "include line 2") || !strings.Contains(sites[1].Why, "50% of the bytes that the changes above leave") {
 		t.Errorf("%+v", sites)
 	}
 }

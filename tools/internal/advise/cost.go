@@ -12,6 +12,7 @@ const (
 	costDial
 	costStart     // starting and ending goroutines
 	costScheduler // not saved by reuse, though an ending goroutine runs it
+	costYield     // the sweeper's yields, or the user's: the stack no longer says
 	costStack     // growing stacks
 	costAlloc
 	costCollect
@@ -33,8 +34,10 @@ var costPrefixes = [numCosts][]string{
 		"runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice", "runtime.growslice",
 		"runtime.makemap", "runtime.makechan", "runtime.(*mheap).alloc.", "runtime.(*mcache).refill",
 		"internal/runtime/maps.(*table).rehash", "internal/runtime/maps.(*Map).growTo", "runtime.hashGrow", "runtime.growWork",
+		"compress/flate.NewWriter", "compress/flate.NewReader", // they only fill new memory
 	},
 	costStack:     {"runtime.copystack", "runtime.stackfree"},
+	costYield:     {"runtime.gosched_m"},
 	costScheduler: {"runtime.schedule"},
 	costStart:     {"runtime.newproc", "runtime.goexit0", "runtime.goexit1", "runtime.gdestroy"},
 	costDial: {

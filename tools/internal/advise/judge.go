@@ -61,6 +61,9 @@ func judge(s *site, a *attribution, t totals) judgement {
 			j.pattern = goStatement
 		}
 		j.gain = min((saved+goroutines+dials)/t.cpu, t.winnable())
+		if j.pattern == compile { // the work goes too, not only its garbage
+			j.gain = min(j.gain+s.cpuPatterns[compile]/t.cpu, 1)
+		}
 		j.rank += (goroutines + dials) / max(memory, 1)
 	}
 

@@ -41,7 +41,7 @@ func TestLiveServiceGivesTheDifference(t *testing.T) {
 	if r.Allocated.Bytes != 1000*mib || r.Allocated.Live != 50*mib || r.Allocated.PerSecond != 1000*mib/30.0 {
 		t.Errorf("%+v", r.Allocated)
 	}
-	wantSites(t, r, "slice main.read:10 75%, pool main.parse:20 0%, leave main.cache:2 25%")
+	wantSites(t, r, "slice main.read:10 75%, leave main.cache:2 25%")
 
 	idle := cpuProfile()
 	if r := advise(t, 2, serveProfiles(t, &idle, heap(100, 1000), heap(100, 1000))); r.Verdict != Idle {

@@ -22,6 +22,9 @@ func rank(a *attribution, t totals) []judgement {
 	var change, leave []judgement
 	left := 1.0 // the share of bytes that the changes so far leave
 	for _, j := range all {
+		if j.actionable() && j.stray(t) {
+			j.pattern = minor
+		}
 		if j.actionable() && j.gain < minGain && (t.cpu >= float64(firmCPUTime) || j.share < minShare) {
 			// One huge line hides the next ones, which show once it is mended.
 			if left < 0.5 && j.share >= minNext*left && j.share*t.bytes >= t.noise {
@@ -32,11 +35,20 @@ func rank(a *attribution, t totals) []judgement {
 		}
 		if j.actionable() {
 			change, left = append(change, j), left-j.share
-		} else if j.share >= minListed || j.gain >= minGain {
+		} else if j.share >= minListed || j.gain >= minGain && !j.stray(t) {
 			leave = append(leave, j)
 		}
 	}
 	return append(change, leave...)
+}
+
+// stray reports whether a sample or two, which chance gives to any line, are
+// all that speaks for the site.
+func (j judgement) stray(t totals) bool {
+	if j.cpu[costStart]+j.cpu[costStack]+j.cpu[costDial] > float64(2*cpuSample) || t.bytes == 0 {
+		return false
+	}
+	return j.share == 0 || t.allocTime > 0 && j.share*t.bytes < t.noise
 }
 
 // sameChange reports whether one change mends both sites. A compressor

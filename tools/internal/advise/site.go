@@ -13,7 +13,7 @@ type site struct {
 	bytes, live float64
 	sizes       map[int64]float64    // bytes by object size
 	patterns    [numPatterns]float64 // bytes by pattern
-	cpuPatterns [numPatterns]float64 // CPU spent allocating, by pattern
+	cpuPatterns [numPatterns]float64 // CPU that its remedy would save, by pattern
 	callees     map[*frame]float64   // bytes by the library function that the line called
 	cpu         [numCosts]float64
 	httpCalls   float64 // how much of either profile shows it using an HTTP client
@@ -49,6 +49,9 @@ func attribute(e *evidence, sources *sourceFinder) *attribution {
 			a.addCPU(s, cpu)
 		}
 	}
+	// The sweeper yields after every few spans. Yields beyond the collector's
+	// own time are more likely the user's.
+	a.cpu[costCollect] += min(a.cpu[costYield], a.cpu[costCollect])
 	a.placeDials()
 	// Source is read for the heaviest sites only, since each costs a parse.
 	for _, s := range a.heaviest(bytes, cpu) {
@@ -124,8 +127,8 @@ const bufferHeaderSize = 48
 
 func (a *attribution) addAlloc(smp *sample, total float64) {
 	bytes, live := max(smp.value, 0), max(smp.live, 0)
-	if bytes == 0 && live == 0 {
-		return
+	if bytes == 0 {
+		return // what is live is from before the time observed
 	}
 	found := a.locate(smp.stack, bytes/max(total, 1), func(s *site, p pattern, callees []*frame) {
 		s.bytes += bytes
@@ -171,7 +174,7 @@ func (a *attribution) addCPU(smp *sample, total float64) {
 			return // a library's goroutine
 		}
 		s.cpu[c] += smp.value
-		if c == costAlloc || c == costDial {
+		if c == costAlloc || c == costDial || c == costNone && p == compile {
 			s.cpuPatterns[p] += smp.value
 		}
 	})

@@ -44,7 +44,7 @@ func Duration(d time.Duration) string {
 }
 
 func scaled(v, step float64, units ...string) string {
-	for len(units) > 1 && math.Abs(v) >= step {
+	for len(units) > 1 && math.Abs(v) >= step-0.5 {
 		v, units = v/step, units[1:]
 	}
 	return Number(v) + " " + units[0]

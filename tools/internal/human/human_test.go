@@ -16,6 +16,7 @@ func TestFormats(t *testing.T) {
 		{Bytes(1536), "1.50 KiB"},
 		{Bytes(3 << 30), "3 GiB"},
 		{Duration(1234 * time.Microsecond), "1.23 ms"},
+		{Duration(999_900), "1.00 ms"},
 		{Duration(2 * time.Hour), "7,200 s"},
 		{Percent(0), "0%"},
 		{Percent(1e-6), "<0.1%"},
