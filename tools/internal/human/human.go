@@ -72,7 +72,7 @@ func Line(s string) string {
 		switch {
 		case r == '\t':
 			return ' '
-		case !unicode.IsGraphic(r):
+		case !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r):
 			return unicode.ReplacementChar
 		}
 		return r
@@ -84,8 +84,8 @@ func Line(s string) string {
 func Wrap(text, indent string) string {
 	var b strings.Builder
 	line := indent
-	for word := range strings.FieldsSeq(Line(text)) {
-		switch {
+	for word := range strings.FieldsSeq(text) {
+		switch word = Line(word); {
 		case line == indent:
 			line += word
 		case len(line)+len(word) >= 80:

@@ -1,6 +1,7 @@
 package human
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -24,6 +25,7 @@ func TestFormats(t *testing.T) {
 		{Percent(0.996), "99.6%"},
 		{Percent(0.99999), ">99.9%"},
 		{Line("a\tb\x1b[2J\nc\u202e"), "a b\ufffd[2J\ufffdc\ufffd"},
+		{Wrap("a\nb "+strings.Repeat("c", 76), "> "), "> a b\n> " + strings.Repeat("c", 76) + "\n"},
 		{Columns([][]string{{"a", "1 µs"}, {"long", "100 ms"}}), "a        1 µs\nlong   100 ms\n"},
 	} {
 		if c[0] != c[1] {

@@ -93,14 +93,14 @@ func figuresTable(head []string, rows [][]string) template.HTML {
 }
 
 func loadVerdicts(r *load.Result) template.HTML {
-	t := page.Table{Head: []page.Cell{{}, {Text: "change", Class: "number"}, {Text: "95% interval", Class: "number"}, {}, {Text: "verdict"}}}
+	t := page.Table{Head: []page.Cell{{}, {Text: "verdict"}, {Text: "change", Class: "number"}, {Text: "95% interval", Class: "number"}, {}}}
 	for _, c := range r.Comparisons {
 		t.Rows = append(t.Rows, []page.Cell{
 			{Text: c.Label(len(r.Runs) > 2)},
+			{Text: string(c.Verdict), Class: string(c.Verdict)},
 			{Text: c.Change(), Class: "number"},
 			{Text: c.Interval(), Class: "number"},
 			{HTML: page.Interval(c.Estimate, stats.DefaultMargin, c.Verdict)},
-			{Text: string(c.Verdict), Class: string(c.Verdict)},
 		})
 	}
 	return t.HTML()
