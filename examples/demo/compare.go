@@ -17,12 +17,13 @@ type plan struct {
 	turn       time.Duration // of one variant in a round
 	spikeConns int           // each sends one large order
 	spikeItems int
+	upload     time.Duration // how long each takes to arrive
 	calm       time.Duration // of small requests after the spike
 }
 
 var fullPlan = plan{
-	orders: 256, conns: 16, rounds: 48, turn: 100 * time.Millisecond,
-	spikeConns: 48, spikeItems: 60_000,
+	orders: 256, conns: 16, rounds: 96, turn: 50 * time.Millisecond,
+	spikeConns: 24, spikeItems: 220_000, upload: 300 * time.Millisecond,
 	calm: 10 * time.Second, // twice the default IdleTimeout
 }
 
@@ -52,7 +53,7 @@ func compare(ctx context.Context, p plan, stdout, progress io.Writer) error {
 		defer c.stop()
 		children = append(children, c)
 	}
-	small, large := newOrders(p.orders, 10, 80), newOrders(2, p.spikeItems/2, p.spikeItems)
+	small, large := newOrders(p.orders, 10, 80), newOrders(2, p.spikeItems*3/4, p.spikeItems)
 
 	fmt.Fprintln(progress, "Checking that the variants give the same answers")
 	answers, err := sameAnswers(children, posts(small))
@@ -68,7 +69,7 @@ func compare(ctx context.Context, p plan, stdout, progress io.Writer) error {
 
 	fmt.Fprint(progress, "\nSending a spike of large requests ")
 	for _, c := range children {
-		if err := spike(c.conns[:p.spikeConns], posts(large)); err != nil {
+		if err := spike(c.conns[:p.spikeConns], posts(large), p.upload); err != nil {
 			return err
 		}
 		fmt.Fprint(progress, ".")
@@ -140,7 +141,7 @@ func runRounds(p plan, children []*child, requests [][]byte, progress io.Writer)
 			r.rates = append(r.rates, float64(len(latencies))/time.Since(start).Seconds())
 			r.latencies = append(r.latencies, latencies...)
 		}
-		if round%3 == 0 {
+		if round%6 == 0 {
 			fmt.Fprint(progress, ".")
 		}
 	}

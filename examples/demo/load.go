@@ -85,9 +85,10 @@ func load(conns []*conn, requests [][]byte, d, pause time.Duration) ([]time.Dura
 	return slices.Concat(latencies...), err
 }
 
-// spike sends one request on each connection. Over a network, large uploads
-// overlap; to the same end, none is completed here until all are nearly done.
-func spike(conns []*conn, requests [][]byte) error {
+// spike sends one request on each connection. Loopback would deliver them one
+// after another, so their last bytes are delayed to make them overlap, as large
+// uploads do on a network.
+func spike(conns []*conn, requests [][]byte, delay time.Duration) error {
 	err := inParallel(conns, func(i int, c *conn) error {
 		request := requests[i%len(requests)]
 		return c.write(request[:len(request)-1])
@@ -95,6 +96,7 @@ func spike(conns []*conn, requests [][]byte) error {
 	if err != nil {
 		return err
 	}
+	time.Sleep(delay)
 	return inParallel(conns, func(i int, c *conn) error {
 		request := requests[i%len(requests)]
 		return c.send(request[len(request)-1:], nil)

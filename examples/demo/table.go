@@ -14,7 +14,7 @@ func printMethod(w io.Writer, p plan, small, answers, large [][]byte) {
 		len(small), sizeRange(small), sizeRange(answers), gzipLevel)
 	fmt.Fprintf(w, "%d rounds of %v a variant, on %d connections. Servers and load share %d cores; %s.\n",
 		p.rounds, p.turn, p.conns, runtime.GOMAXPROCS(0), runtime.Version())
-	fmt.Fprintf(w, "Then %d orders of %s at once, %v of small ones at up to %d a second, and one collection.\n\n",
+	fmt.Fprintf(w, "Then %d overlapping orders of %s, %v of small ones at up to %d a second, and one collection.\n\n",
 		p.spikeConns, sizeRange(large), p.calm, calmConns*time.Second/calmPause)
 }
 
