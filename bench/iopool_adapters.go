@@ -13,12 +13,14 @@ import (
 	"net/url"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/mem"
 
 	"github.com/repool/repool/bench/internal/paired"
 	"github.com/repool/repool/iopool"
+	"github.com/repool/repool/poolstats"
 )
 
 // roundTrip sends req and reads all of the response.
@@ -115,16 +117,28 @@ func grpcSpike(r *report) {
 	}
 	large, small := spreadSizes(64, 16, 22), spreadSizes(64, 10, 14)
 	held := func(pool mem.BufferPool, after time.Duration) float64 {
-		before := settledHeap()
+		before := int64(settledHeap()) - idleBytes("")
 		use(pool, large)
 		for start := time.Now(); time.Since(start) < after; time.Sleep(time.Millisecond) {
 			use(pool, small)
 		}
 		runtime.GC()
-		return (float64(readMemStats().HeapAlloc) - float64(before)) / (1 << 20)
+		others := idleBytes("") - idleBytes("iopool.grpc")
+		return float64(int64(readMemStats().HeapAlloc)-others-before) / (1 << 20)
 	}
-	for _, after := range []time.Duration{later, 0} { // in this order, so that neither starts with a spike in the pool
+	for _, after := range []time.Duration{0, later} {
 		ours, theirs := held(iopool.GRPCBuffers(), after), held(mem.DefaultBufferPool(), after)
 		r.check(fmt.Sprint("after ", after), fmt.Sprintf("%.1f MiB", ours), fmt.Sprintf("under gRPC's %.1f MiB", theirs), ours < theirs)
 	}
+}
+
+// idleBytes sums the named pools whose names begin with prefix. What earlier
+// workloads left there expires during a scenario, and must not count for it.
+func idleBytes(prefix string) (sum int64) {
+	for _, p := range poolstats.Read().Memory {
+		if strings.HasPrefix(p.Name, prefix) {
+			sum += p.Stats.IdleBytes
+		}
+	}
+	return sum
 }

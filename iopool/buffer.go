@@ -95,7 +95,9 @@ func (b *Buffer) release() {
 // Close the Buffer once [http.Client.Do] has returned. The transport may be
 // sending the body still, and keeps the storage until it has finished. If the
 // Buffer is closed sooner, a redirect or a retry may fail with [ErrClosed], but
-// never sends other bytes.
+// never sends other bytes. If a body is never closed, because the request is not
+// sent or CheckRedirect stops a redirect, the storage is left to the garbage
+// collector.
 func (b *Buffer) NewRequest(ctx context.Context, method, url string) (*http.Request, error) {
 	req, err := http.NewRequestWithContext(ctx, method, url, nil)
 	if err != nil {

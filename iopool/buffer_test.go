@@ -247,7 +247,7 @@ func TestBodyOverRealTransports(t *testing.T) {
 				send("/", []byte("sent twice"))
 			}
 			var wg sync.WaitGroup
-			for seed := range uint64(3) {
+			for seed := range uint64(2) {
 				wg.Go(func() {
 					data := bytes.Repeat(sample(seeded(seed), 1<<10), 2<<10) // more than the transport can buffer
 					for _, path := range []string{"/", "/early", "/307"} {

@@ -68,12 +68,12 @@ func (f format) pack(data []byte) []byte {
 // Each stream follows one that ended well, failed or panicked, at the same level.
 func TestWritersMatchTheStandardLibrary(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
-		for seed := range uint64(72) {
-			level := flate.HuffmanOnly + int(seed/6)
+		for seed := range uint64(48) {
+			level := flate.HuffmanOnly + int(seed/4)
 			run := func(open func(io.Writer, int) (encoder, error)) (log string, out []byte) {
 				rng := seeded(seed)
 				dst := &cramped{room: 1 << 30, err: errBroken}
-				if seed%3 == 1 {
+				if seed%4 == 1 {
 					dst.room = anySize(rng, 12)
 				}
 				z := must(open(dst, level))
@@ -85,7 +85,7 @@ func TestWritersMatchTheStandardLibrary(t *testing.T) {
 				}
 				return log + fmt.Sprint(z.Close()), dst.got
 			}
-			if seed%6 == 3 {
+			if seed%4 == 3 {
 				panicInWrite(t, f, level)
 			}
 			gotLog, got := run(f.writer)

@@ -23,9 +23,9 @@ var copyBuffers = repool.Pool[*[copySize]byte]{Name: "iopool.copy", Dirty: true}
 //
 // Between files and sockets it keeps sendfile, splice and copy_file_range. Where
 // those do not apply it allocates no buffer, whereas [io.CopyBuffer] would ignore
-// the one it was given. Any other WriteTo or ReadFrom method is called, as in
-// io.Copy. Test its errors with [errors.Is]: they may lack a layer of
-// [net.OpError].
+// the one it was given; the same goes for an [http.ResponseWriter]. Other types'
+// WriteTo and ReadFrom methods are called as in io.Copy. Test its errors with
+// [errors.Is], since they may lack a layer of [net.OpError].
 func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	for reflect.TypeOf(src) == nopCloserType {
 		src = reflect.ValueOf(src).Field(0).Interface().(io.Reader)
@@ -44,6 +44,9 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	case !ok || isBare(dst):
 		return copyPooled(dst, src)
 	case writesThrough(dst) && !kernelReads(src):
+		if _, ok := dst.(http.ResponseWriter); ok {
+			return copyPooled(dst, src) // from Go 1.27 its ReadFrom hides a source's WriteTo
+		}
 		return to.ReadFrom(&pooledReader{src})
 	case isBare(src):
 		return io.Copy(dst, src) // calls ReadFrom, with the WriteTo of src hidden

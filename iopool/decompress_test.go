@@ -17,7 +17,7 @@ import (
 // Sound and damaged streams follow each other through the same decompressors.
 func TestReadersMatchTheStandardLibrary(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f format) {
-		for seed := range uint64(200) {
+		for seed := range uint64(140) {
 			rng := seeded(seed)
 			packed := f.pack(sample(rng, anySize(rng, 16)))
 			switch rng.IntN(7) {

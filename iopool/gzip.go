@@ -73,7 +73,7 @@ func NewGzipReader(r io.Reader) (*GzipReader, error) {
 	return z, nil
 }
 
-// Multistream(false) makes Read stop at the end of the current member, as
+// Multistream with false makes Read stop at the end of the current member, as
 // [gzip.Reader.Multistream] does. To go on, call NewGzipReader again with the
 // same source, which must be an [io.ByteReader].
 func (z *GzipReader) Multistream(ok bool) {

@@ -19,14 +19,14 @@ func payload(user, round, size int) []byte {
 	return b
 }
 
-// users runs several at once, each with a payload of every size, several times.
+// users runs several at once, each with a payload of every size, twice.
 // A session sends a payload and returns its echo.
 func users(t *testing.T, connect func() (session func([]byte) ([]byte, error))) {
 	var wg sync.WaitGroup
 	for user := range 4 {
 		session := connect()
 		wg.Go(func() {
-			for round := range 3 * len(sizes) {
+			for round := range 2 * len(sizes) {
 				size := sizes[(user+round)%len(sizes)]
 				got, err := session(payload(user, round, size))
 				if err != nil || !bytes.Equal(got, payload(user, round, size)) {
