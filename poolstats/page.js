@@ -4,8 +4,8 @@
 
 const POLL = 1000; // milliseconds between reports
 const PATIENCE = 10000; // how long to wait for one
-const SPAN = 60; // seconds that a chart covers, and its width in the viewBox
-const HEIGHT = 20; // of the viewBox
+const MIN_SPAN = 5, SPAN = 60; // seconds that a chart covers, at first and in the end
+const WIDTH = 60, HEIGHT = 20; // of a chart's viewBox
 const MAX_ROWS = 200; // more would make the page slow; the filter finds the rest
 
 // Formats. A figure that is not known, such as a rate before the second report, is NaN.
@@ -33,9 +33,9 @@ const FIGURES = {
       detail: g => `${bytes(g.allocBytes)} in ${number(g.allocObjects)} objects`},
     {label: "Collections", format: perSecond(number), value: (g, rate) => rate("collections"),
       detail: g => `${number(g.collections)} in all`},
-    {label: "Collector's CPU time", format: perSecond(duration), value: (g, rate) => rate("cpuTime"),
+    {label: "CPU time", format: perSecond(duration), value: (g, rate) => rate("cpuTime"),
       detail: g => `${duration(g.cpuTime)} in all`},
-    {label: "Live heap", format: bytes, value: g => g.liveBytes,
+    {label: "Live heap", format: bytes, value: g => g.collections ? g.liveBytes : NaN, // a collection measures it
       detail: g => (g.goalBytes < 2 ** 60 ? `goal ${bytes(g.goalBytes)}` : "no goal") + (g.limitBytes ? `, limit ${bytes(g.limitBytes)}` : "")},
     {label: "Goroutines", format: number, value: g => g.goroutines, detail: () => ""},
   ],
@@ -67,7 +67,7 @@ const FIGURES = {
   // An sql.DB counts neither its leases nor its Opens.
   resource: [
     {label: "Hit rate", format: percent, top: () => 1, value: (p, rate) => rate("acquires") ? Math.max(1 - rate("opens") / rate("acquires"), 0) : NaN,
-      detail: p => p.acquires ? `${number(p.acquires)} leases, ${number(p.opens)} opened` : "no leases counted"},
+      detail: p => p.acquires ? `${percent(1 - p.opens / p.acquires)} of ${number(p.acquires)} leases` : "no leases counted"},
     {label: "In use", format: number, top: p => p.max, value: p => p.inUse,
       detail: p => `${p.max > 0 ? "limit " + number(p.max) : "no limit"}, ${number(p.idle)} idle`},
     {label: "Waits", format: perSecond(number), value: (p, rate) => rate("waits"),
@@ -130,11 +130,11 @@ class Row {
 
 // chart draws [time, value] points, the latest at the right, with gaps for unknown values.
 function chart(box, points, top) {
-  const now = points.at(-1)[0];
+  const now = points.at(-1)[0], span = Math.max(now - points[0][0], MIN_SPAN);
   top = Math.max(top, ...points.map(p => p[1]).filter(Number.isFinite)) || 1;
   const runs = [[]];
   for (const [time, value] of points) {
-    if (Number.isFinite(value)) runs.at(-1).push([(SPAN + time - now).toFixed(2), (HEIGHT * (1 - value / top)).toFixed(2)]);
+    if (Number.isFinite(value)) runs.at(-1).push([(WIDTH * (1 - (now - time) / span)).toFixed(2), (HEIGHT * (1 - value / top)).toFixed(2)]);
     else runs.push([]);
   }
   const drawn = runs.filter(run => run.length > 0);

@@ -41,7 +41,10 @@ func (s MemoryStats) warnings() warnings {
 	w := warnings{}
 	if share(minus(s.Gets, s.Hits), s.Gets, enough) > 0.9 {
 		advice := "Check that values are put back, in the sizes that are asked for."
-		if s.Expired > s.Gets/2 {
+		switch {
+		case s.Drops > s.Gets/2:
+			advice = "Its values are dropped as they come back."
+		case s.Expired > s.Gets/2:
 			advice = "Its values expire before they are needed again: raise IdleTimeout, or do without the pool."
 		}
 		if s.Hits == 0 {

@@ -20,6 +20,7 @@ func TestWarnings(t *testing.T) {
 		{"fed from outside", MemoryStats{Gets: 2000, Hits: 2001, Puts: 9000}, "", ""},
 		{"never hits", MemoryStats{Gets: 2000, Puts: 2000}, "no-hits", "never hits: none of its 2000 Gets"},
 		{"used too seldom", MemoryStats{Gets: 2000, Hits: 9, Puts: 2000, Expired: 1990}, "no-hits", "9 of 2000 Gets reused a value. Its values expire"},
+		{"keeps nothing", MemoryStats{Gets: 2000, Puts: 2000, Drops: 2000}, "no-hits", "dropped as they come back"},
 		{"a Put is missing", MemoryStats{Gets: 9000, Hits: 4000, Puts: 4000}, "missing-puts", "5000 of 9000 values have not come back"},
 		{"no Put at all", MemoryStats{Gets: 1000}, "no-hits missing-puts", ""},
 		{"too large", MemoryStats{Gets: 200, Puts: 200, Drops: 50, DropsBySize: 50}, "dropped-for-size", "50 of 200"},

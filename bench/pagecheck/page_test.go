@@ -84,7 +84,7 @@ func (s *site) figures(t *testing.T) {
 	s.expect(t, texts("#resource .figure:not(:nth-child(3)) .value"), "90%|5|2.5 ms|1.5 s")
 	s.expect(t, texts("#summary"), "2 pools, 1.5 MiB held, none with warnings")
 	s.expect(t, `/NaN|undefined|Infinity/.test(document.querySelector("main").innerHTML)`, "false")
-	// The hit rate's chart grows to the left, a quarter of the way down its 20 units.
+	// The hit rate's chart is a line a quarter of the way down its 20 units.
 	s.await(t, `(box => box.width > 0 && box.y)(document.querySelector("#memory .line").getBBox())`, "5")
 }
 

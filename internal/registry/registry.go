@@ -5,7 +5,6 @@
 package registry
 
 import (
-	"cmp"
 	"container/list"
 	"runtime"
 	"slices"
@@ -180,12 +179,16 @@ func (l *List[S]) Read() []Row[S] {
 		row int
 	}
 	l.mu.Lock()
-	rows := make([]Row[S], 0, len(l.groups)-l.vacant.Len())
-	seats := make([]seat, 0, cap(rows))
+	names := make([]string, 0, len(l.groups)-l.vacant.Len())
 	for name, g := range l.groups {
-		if g.vacancy != nil {
-			continue
+		if g.vacancy == nil {
+			names = append(names, name)
 		}
+	}
+	slices.Sort(names)
+	rows, seats := make([]Row[S], 0, len(names)), make([]seat, 0, len(names))
+	for _, name := range names {
+		g := l.groups[name]
 		for _, m := range g.members {
 			seats = append(seats, seat{m, len(rows)})
 		}
@@ -196,7 +199,5 @@ func (l *List[S]) Read() []Row[S] {
 	for _, s := range seats {
 		s.addTo(&rows[s.row])
 	}
-	rows = slices.DeleteFunc(rows, func(r Row[S]) bool { return r.Pools == 0 })
-	slices.SortFunc(rows, func(a, b Row[S]) int { return cmp.Compare(a.Name, b.Name) })
-	return rows
+	return slices.DeleteFunc(rows, func(r Row[S]) bool { return r.Pools == 0 })
 }
