@@ -103,6 +103,7 @@ func (p *Pool[T]) getSlow() T {
 //
 //go:norace
 func (p *Pool[T]) Put(v T) {
+	// The casts are firstWord, whose dictionary would cost this path a few percent.
 	if !engine.Inline || !p.quick.Load() || *(*unsafe.Pointer)(unsafe.Pointer(&v)) == nil {
 		p.putAny(v)
 		return
@@ -112,7 +113,7 @@ func (p *Pool[T]) Put(v T) {
 	}
 	if i := proc.Pin(); p.view.Has(i) {
 		l := p.view.At(i)
-		if l.CanFill(0) {
+		if l.CanFill(0) { // a slot is open only if T is one word, and its size fits
 			l.Fill(*(*unsafe.Pointer)(unsafe.Pointer(&v)))
 			proc.Unpin()
 			return

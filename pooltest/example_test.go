@@ -44,10 +44,10 @@ func ExampleCheckReset() {
 	type request struct {
 		path  string
 		body  []byte
-		admin bool
+		Admin bool
 	}
 	pooltest.CheckReset(new(exampleT), func(r *request) {
 		r.path, r.body = "", r.body[:0]
 	})
-	// Output: pooltest: after Reset, pooltest_test.request.admin kept its data
+	// Output: pooltest: after Reset, pooltest_test.request.Admin kept its data
 }

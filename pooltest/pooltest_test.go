@@ -233,7 +233,7 @@ func TestCheckResetMessages(t *testing.T) {
 		conn   net.Conn
 		items  []*int
 		owner  *int
-		amount big.Int
+		Amount big.Int
 	}
 	for name, tc := range map[string]struct {
 		reset     func(*holder)
@@ -241,7 +241,7 @@ func TestCheckResetMessages(t *testing.T) {
 		err, logs string
 	}{
 		"cut short":    {reset: func(h *holder) { *h = holder{items: h.items[:0]} }, err: "items kept its data beyond its length"},
-		"kept":         {reset: func(h *holder) { *h = holder{owner: h.owner} }, keep: []string{"owner"}, logs: "amount could not be filled"},
+		"kept":         {reset: func(h *holder) { *h = holder{owner: h.owner} }, keep: []string{"owner"}, logs: "Amount could not be filled"},
 		"unknown keep": {reset: func(h *holder) { *h = holder{} }, keep: []string{"Owner"}, err: "no field Owner"},
 		"panic":        {reset: func(*holder) { panic("boom") }, err: "panicked: boom"},
 		"nil":          {err: "nil function"},

@@ -65,7 +65,7 @@ func (s *Store[T]) enter(b *Bin[T]) *Local[T] {
 			s.stow(l)
 		}
 		if s.slots && s.dealing() {
-			l.open(s.uniformSize)
+			l.openSlot(s.uniformSize)
 		}
 		s.keeper.Reached(l.index)
 		return l

@@ -52,40 +52,40 @@ func (s *Slot) Fill(v unsafe.Pointer) {
 // SetSize goes with Fill in a store without a UniformSize.
 func (s *Slot) SetSize(size int) { s.size = size }
 
-// open lets the slot be filled. The caller has entered its local.
+// openSlot lets the slot be filled. The caller has entered its local.
 //
 //go:norace
-func (s *Slot) open(uniformSize int) {
+func (s *Slot) openSlot(uniformSize int) {
 	s.sizeBound, s.age = maxSlotSize+1, 0
 	if uniformSize > 0 {
 		s.size = uniformSize
 	}
-	s.swept = s.expired() // exact, since its P is here
+	s.swept = s.slotExpired() // exact, since its P is here
 }
 
-// expire closes and ages the slot, empties it if it is older than maxAge, and
+// expireSlot closes and ages the slot, empties it if it is older than maxAge, and
 // reports whether it may hold a value.
 //
 //go:norace
-func (s *Slot) expire(maxAge int) (left bool) {
+func (s *Slot) expireSlot(maxAge int) (left bool) {
 	wasOpen := s.sizeBound != 0 // so a Fill may be under way
 	s.sizeBound = 0
 	if s.age = min(s.age, maxAge) + 1; s.age > maxAge && atomic.SwapPointer(&s.value, nil) != nil {
 		s.swept++
 	}
-	return wasOpen || s.full()
+	return wasOpen || s.slotFull()
 }
 
 //go:norace
-func (s *Slot) full() bool { return atomic.LoadPointer(&s.value) != nil }
+func (s *Slot) slotFull() bool { return atomic.LoadPointer(&s.value) != nil }
 
-// expired returns the number of values that sweeps took and no Get did.
+// slotExpired returns the number of values that sweeps took and no Get did.
 //
 //go:norace
-func (s *Slot) expired() uint64 {
+func (s *Slot) slotExpired() uint64 {
 	takes := s.takes.load()
 	n := s.fills.load() - takes
-	if n > 0 && s.full() {
+	if n > 0 && s.slotFull() {
 		n--
 	}
 	return min(n, s.swept)

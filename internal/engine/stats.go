@@ -49,8 +49,8 @@ func (s *Store[T]) Stats() (st registry.MemoryStats) {
 			counts[kept] += l.in.load()
 			counts[hit] += l.takes.load()
 			counts[kept] += l.fills.load()
-			counts[expired] += l.Slot.expired()
-			if l.full() {
+			counts[expired] += l.slotExpired()
+			if l.slotFull() {
 				st.Idle++
 				st.IdleBytes += int64(l.size)
 			}

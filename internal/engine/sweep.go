@@ -62,7 +62,7 @@ func (s *Store[T]) expire(maxAge int) (left bool) {
 		for _, l := range locals {
 			s.expireHand(l, maxAge)
 			s.expireShelf(l, maxAge)
-			left = l.Slot.expire(maxAge) || left || l.dealt != nil || l.shelf != nil
+			left = l.expireSlot(maxAge) || left || l.dealt != nil || l.shelf != nil
 		}
 		unlockAll(locals)
 	}
