@@ -123,7 +123,10 @@ func grpcSpike(r *report) {
 			use(pool, small)
 		}
 		runtime.GC()
-		others := idleBytes("") - idleBytes("iopool.grpc")
+		others := idleBytes("")
+		if _, ours := pool.(iopool.GRPCBufferPool); ours {
+			others -= idleBytes("iopool.grpc")
+		}
 		return float64(int64(readMemStats().HeapAlloc)-others-before) / (1 << 20)
 	}
 	for _, after := range []time.Duration{0, later} {

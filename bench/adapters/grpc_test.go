@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"compress/flate"
 	"errors"
 	"io"
 	"net"
@@ -15,8 +16,11 @@ import (
 	"github.com/repool/repool/iopool"
 )
 
-// This reaches the protobuf codec too, which the per-connection options do not.
-func init() { experimental.SetDefaultBufferPool(iopool.GRPCBuffers()) }
+func init() {
+	// This reaches the protobuf codec too, which the per-connection options do not.
+	experimental.SetDefaultBufferPool(iopool.GRPCBuffers())
+	_ = gzip.SetLevel(flate.NoCompression) // the payloads are random, and -race makes trying slow
+}
 
 func echoStream(_ any, stream grpc.ServerStream) error {
 	for {
