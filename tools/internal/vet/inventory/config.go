@@ -33,7 +33,12 @@ func (inv *Inventory) misconfigured() []finding.Finding {
 	}
 	for _, c := range inv.literals {
 		lit := c.Node().(*ast.CompositeLit)
-		if t := inv.info.TypeOf(lit); KindOf(t) == Objects {
+		if s, ok := inv.negativeLimit(Settings(lit)); ok {
+			found = append(found, finding.Finding{
+				Kind: finding.Misconfigured, Pos: lit.Pos(),
+				Problem: "this pool panics at first use: its " + s.Name + " is negative", Remedy: "use 0 for no limit",
+			})
+		} else if t := inv.info.TypeOf(lit); KindOf(t) == Objects {
 			var home *Pool
 			if i := slices.IndexFunc(inv.Pools, func(p *Pool) bool { return slices.Contains(p.Literals, lit) }); i >= 0 {
 				home = inv.Pools[i]
@@ -48,6 +53,15 @@ func (inv *Inventory) misconfigured() []finding.Finding {
 		}
 	}
 	return found
+}
+
+func (inv *Inventory) negativeLimit(settings []Setting) (Setting, bool) {
+	for _, s := range settings {
+		if c := inv.info.Types[s.Value].Value; c != nil && (s.Name == "MaxSize" || s.Name == "MaxBytes") && constant.Sign(c) < 0 {
+			return s, true
+		}
+	}
+	return Setting{}, false
 }
 
 // presences returns the state of the fields of a pool of type t, which starts
@@ -154,11 +168,16 @@ func (inv *Inventory) complaint(elem types.Type, fields map[string]presence) (pr
 	return "", ""
 }
 
-// holdsStorage reports whether t holds slices, maps or pointers.
+// holdsStorage reports whether t holds pointers of any sort.
 func holdsStorage(t types.Type) bool {
 	switch u := t.Underlying().(type) {
-	case *types.Slice, *types.Map, *types.Pointer:
+	case *types.Basic:
+		return u.Info()&types.IsString != 0 || u.Kind() == types.UnsafePointer
+	case *types.Slice, *types.Map, *types.Pointer, *types.Chan, *types.Signature:
 		return true
+	case *types.Interface:
+		_, generic := types.Unalias(t).(*types.TypeParam)
+		return !generic
 	case *types.Array:
 		return u.Len() > 0 && holdsStorage(u.Elem())
 	case *types.Struct:

@@ -45,6 +45,9 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 		for _, instr := range b.Instrs {
 			switch in := instr.(type) {
 			case *ssa.Store:
+				if _, local := in.Addr.(*ssa.Alloc); !local {
+					p.learnOverwrite(in.Val.Type())
+				}
 				if field := addressedField(in.Addr); field != nil {
 					read[field] = false
 					p.learnStore(field, in, maker)
@@ -73,6 +76,16 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 	for field, only := range read {
 		if only {
 			p.habitsOf(field).Trusted = true
+		}
+	}
+}
+
+// learnOverwrite notes that a whole value of type t is replaced.
+func (p *Package) learnOverwrite(t types.Type) {
+	if s, ok := t.Underlying().(*types.Struct); ok {
+		for f := range s.Fields() {
+			p.habitsOf(f.Origin()).Cleared = true
+			p.learnOverwrite(f.Type())
 		}
 	}
 }

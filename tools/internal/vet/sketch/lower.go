@@ -211,7 +211,12 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.Select:
 		in = Instr{Op: Select, Flag: !i.Blocking}
 		for _, c := range i.States {
-			in.Args = append(in.Args, l.reg(c.Chan), l.reg(c.Send))
+			choice := l.op(Receive, c.Chan)
+			if c.Send != nil {
+				choice = l.op(Send, c.Chan, c.Send)
+			}
+			choice.pos, choice.Line = c.Pos, int32(l.pass.Fset.Position(c.Pos).Line)
+			in.Args, in.Cases = append(in.Args, choice.Args...), append(in.Cases, choice)
 		}
 	case *ssa.Call:
 		in = l.call(Invoke, i.Common())
@@ -305,7 +310,7 @@ func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
 	if callee != nil {
 		call.Name = callee.Name()
 		if pkg := callee.Pkg(); pkg != nil {
-			call.Pkg, call.Std = pkg.Path(), Standard(pkg.Path())
+			call.Pkg, call.Std = pkg.Path(), Standard(pkg.Path()) && Modelled(pkg.Path()) && pkg != l.pass.Pkg
 		}
 		if recv := callee.Signature().Recv(); recv != nil && len(args) > 0 {
 			if named := inventory.Named(recv.Type()); named != nil {

@@ -80,7 +80,7 @@ const (
 	Not               // !a
 	Send              // a <- b
 	Receive           // <-a
-	Select            // Args are pairs of a channel and what is sent on it, if anything
+	Select            // one of Cases; Args are all of theirs
 	Invoke            // Call, with Args
 	Go                // the same, in a go statement
 	Defer             // the same, in a defer statement
@@ -105,6 +105,7 @@ type Instr struct {
 	Type  *Type
 	Field *Field
 	Call  *Call
+	Cases []Instr // of a Select, a Send or a Receive for each
 
 	pos token.Pos
 }
@@ -140,7 +141,7 @@ type Call struct {
 	Recv    string // the name of the receiver's type
 	Name    string
 	Pool    inventory.Kind // of the receiver
-	Std     bool           // the callee belongs to the standard library
+	Std     bool           // the callee is another package's, in the standard library
 	Builtin bool
 	Virtual bool // a method of an interface
 	Dynamic bool // a function value
@@ -170,3 +171,6 @@ type Pool struct {
 	Reset []string // likewise
 	Dirty bool
 }
+
+// Literal reports whether f is a function literal.
+func (f *Func) Literal() bool { return f.Outer != f.Name }

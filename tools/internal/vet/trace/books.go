@@ -41,6 +41,7 @@ type handback struct {
 	put      *site
 	typ      *sketch.Type
 	cells    survey
+	made     bool // the path has made it, as New would
 	seen     bool // the path has had it from the start, so cells tell all
 	measured bool // the path has looked at its size
 }
@@ -113,7 +114,7 @@ func (a *account) expose(e exposure) {
 func (t *tracer) bookHandback(s *state, ref poolRef, v *value, typ *sketch.Type, owned []*node, at *site) {
 	root := v.ref.root
 	h := &handback{
-		put: at, typ: typ,
+		put: at, typ: typ, made: root.origin == allocated,
 		seen:     root.origin == allocated || root.origin == pooled && v.ref.whole() == v.ref.object(),
 		measured: s.isMeasured(owned),
 	}
@@ -126,7 +127,7 @@ func (t *tracer) bookHandback(s *state, ref poolRef, v *value, typ *sketch.Type,
 	}
 	h.cells = t.survey(s, v, typ, owned)
 	if !slices.ContainsFunc(a.handbacks, func(o *handback) bool {
-		return o.put == at && o.seen == h.seen && o.measured == h.measured && maps.Equal(o.cells, h.cells)
+		return o.put == at && o.made == h.made && o.seen == h.seen && o.measured == h.measured && maps.Equal(o.cells, h.cells)
 	}) {
 		a.handbacks = extend(a.handbacks, h)
 	}

@@ -77,7 +77,7 @@ func testOf(v *value) *test {
 }
 
 func not(v *value) *value {
-	result := &value{marks: v.marks & counter, taint: v.taint}
+	result := &value{marks: v.marks & (counter | guessed), taint: v.taint}
 	if test := testOf(v); test != nil {
 		flipped := *test
 		flipped.holds = !flipped.holds
@@ -254,4 +254,16 @@ func either[T any](a, b *T) *T {
 		return a
 	}
 	return b
+}
+
+// isAboutState reports whether cond tests the type of something, or a flag or a
+// number that is kept in a field.
+func isAboutState(cond *value) bool {
+	test := testOf(cond)
+	if test == nil || test.x.measures != nil || test.y.measures != nil {
+		return false
+	}
+	return slices.ContainsFunc([]*node{test.a.sym, test.b.sym}, func(n *node) bool {
+		return n != nil && n.link == deref && n.parent.link == field && (n.isScalar() || n.parent.n == assertionKey)
+	})
 }

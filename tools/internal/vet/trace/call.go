@@ -13,12 +13,12 @@ type call struct {
 	*sketch.Call
 	at      *site
 	args    []*value
-	guarded bool  // see locals.guarded
-	piledUp *node // of a deferred call, the pooled object that a loop leaves to it
+	caution caution // where it was deferred
+	piledUp *node   // of a deferred call, the pooled object that a loop leaves to it
 }
 
 func (t *tracer) callAt(s *state, at *site) *call {
-	return &call{Call: at.in.Call, at: at, args: t.operands(s, at), guarded: s.guarded || s.guard != 0}
+	return &call{Call: at.in.Call, at: at, args: t.operands(s, at), caution: s.caution}
 }
 
 // is reports whether c calls a method of the named type.
@@ -48,6 +48,9 @@ func (t *tracer) results(c *call, first *value) *value {
 	}
 	if first != nil && first != unknown && len(values) > 0 {
 		values[0] = first
+		if first.ref != nil && first.ref.view && len(values) > 1 && c.Results[1] == c.result() && c.Std {
+			values[1] = first.but(func(v *value) { v.length = values[1] }) // the other half of a Cut
+		}
 	}
 	return tuple(values...)
 }
@@ -115,6 +118,9 @@ func bind(closure *value, args ...*value) []*value {
 }
 
 func (t *tracer) worthFollowing(s *state, c *call, fn *sketch.Func) bool {
+	if t.steps > thriftSteps {
+		return fn.Open || fn.Outer == t.root.Outer
+	}
 	return t.thorough || fn.Open || fn.Size <= tinySize || slices.ContainsFunc(c.args, func(v *value) bool { return t.matters(s, v) })
 }
 
@@ -129,10 +135,12 @@ func (t *tracer) inline(s *state, at *site, fn *sketch.Func, args []*value) (out
 		}
 	}
 	budget := plainSteps
-	if fn.Open || fn.Outer == t.root.Outer {
+	if fn.Outer == t.root.Outer {
+		budget = thriftSteps
+	} else if fn.Open {
 		budget = openSteps
 	}
-	start, limit := t.steps, t.limit
+	start, limit, waits := t.steps, t.limit, t.waits
 	t.limit = min(limit, start+budget)
 	callee := *s
 	callee.regs = nil
@@ -147,6 +155,10 @@ func (t *tracer) inline(s *state, at *site, fn *sketch.Func, args []*value) (out
 	states := make([]*state, len(exits))
 	for i, exit := range exits {
 		states[i] = exit.state
+		// A callee that waits on some path may know that it need not on the others.
+		if t.waits != waits && fn.Outer != t.root.Outer {
+			exit.shares = minus(exit.shares, func(sh *share) bool { return slices.Contains(s.shares, sh) })
+		}
 	}
 	if len(exits) > 1 {
 		states = t.merge(states, []sketch.Reg{resultReg}, exits[0].at)
@@ -230,7 +242,7 @@ func (t *tracer) change(s *state, c *call, i int) {
 	case as.Kind == sketch.SliceOf && (arg.ref == nil || !isVarargs(arg.ref)):
 		t.changeSlice(s, c, arg)
 	case c.Std && !c.Virtual && arg.fn == nil && readsOnly(c):
-	case c.Dynamic || c.Virtual && i > 0:
+	case c.Dynamic || c.Virtual && i > 0 || c.Pkg == t.pkg.Path() && !c.Virtual && i > 0:
 		t.exposeHandout(s, arg, c.at)
 		t.forget(s, arg, c.at, handedOut)
 	default:

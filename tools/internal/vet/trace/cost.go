@@ -201,8 +201,11 @@ func (t *tracer) notePayload(s *state, n *node, v *value, at *site) {
 			t.notePayload(s, t.child(n, p.key), p.value, at)
 		}
 	}
-	if !v.has(bulky) || v.ref.root.site.repeats() > n.root.site.repeats() || t.accountOf(n).pool.Kind == inventory.Slices {
+	if !v.has(bulky) && !isNewBuffer(v) || v.ref.root.site.repeats() > n.root.site.repeats() || t.accountOf(n).pool.Kind == inventory.Slices {
 		return
+	}
+	if v.typ != nil || v.ref.root.site.within(at.frame) == nil && v.ref.root.site.frame != n.root.site.frame {
+		return // it is the caller's, and only passes through
 	}
 	checked := slices.ContainsFunc(s.notes, func(o note) bool { return o.node.root == n.root })
 	t.payloads = append(t.payloads, &payload{loan: n.root.loan, path: n.path(), array: v.ref, at: at, checked: checked})
@@ -230,7 +233,7 @@ func (t *tracer) bookPayloads() {
 // auditPayloads reports pools whose values are only shells.
 func (c *checker) auditPayloads(a *account) {
 	for _, p := range a.payloads {
-		if slices.ContainsFunc(a.payloads, func(o *payload) bool { return o.path == p.path && o.given }) {
+		if !c.isOurs(p.loan.get, p.at) || slices.ContainsFunc(a.payloads, func(o *payload) bool { return o.path == p.path && o.given }) {
 			continue
 		}
 		dropped := len(a.handbacks) > 0 && !slices.ContainsFunc(a.handbacks, func(h *handback) bool {
@@ -254,4 +257,13 @@ func (c *checker) auditPayloads(a *account) {
 			break
 		}
 	}
+}
+
+func isNewBuffer(v *value) bool {
+	root := v.root()
+	if root == nil || root.origin != allocated || v.ref != root.symbol().ref {
+		return false
+	}
+	in := root.site.in
+	return in.Op == sketch.Alloc && in.Type.Buffer
 }

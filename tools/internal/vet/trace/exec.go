@@ -26,7 +26,7 @@ type execution struct {
 // exec runs a function from state s, whose locals it replaces.
 func (t *tracer) exec(sc *scope, s *state, args []*value) []outcome {
 	e := &execution{tracer: t, fn: sc.fn, waiting: make([][]*state, len(sc.fn.Blocks))}
-	s.locals = locals{regs: make([]*value, sc.fn.Regs), guarded: s.guarded || s.guard != 0}
+	s.locals = locals{regs: make([]*value, sc.fn.Regs), caution: caution{guarded: s.isGuarded(), doubter: s.doubts(sc.call)}}
 	copy(s.regs[1:], args)
 	e.waiting[0] = []*state{s}
 	e.blocks(sc, 0, len(e.fn.Blocks)-1)
@@ -190,6 +190,7 @@ func (e *execution) fork(s *state, i int, at *site, again bool) {
 	b := at.block
 	cond := e.operand(s, e.fn, at.in.Args[0])
 	yes, no := e.branch(s, cond, at)
+	guess := cond.has(guessed) || yes != nil && no != nil && !b.Gate && isAboutState(cond)
 	// A loop is taken to run at least once. Most that clean up or wait would
 	// seem to be skipped otherwise, by paths on which there is nothing to do.
 	if b.Gate && yes != nil && !again && b.Succs[0] > i {
@@ -201,6 +202,10 @@ func (e *execution) fork(s *state, i int, at *site, again bool) {
 		}
 		if to := b.Succs[j]; cond.has(counter) && s.guard == 0 && len(e.fn.Blocks[to].Preds) == 1 {
 			s.guard = to
+		}
+		s.guesses = s.guesses || guess
+		if to := b.Succs[j]; guess && s.doubt == 0 && len(e.fn.Blocks[to].Preds) == 1 {
+			s.doubt = to
 		}
 		e.follow(s, i, b.Succs[j], at)
 	}
@@ -222,6 +227,9 @@ func (e *execution) follow(s *state, from, to int, at *site) {
 	if s.guard != 0 && !e.fn.Dominates(s.guard, to) {
 		s.guard = 0
 	}
+	if s.doubt != 0 && !e.fn.Dominates(s.doubt, to) {
+		s.doubt = 0
+	}
 	e.waiting[to] = append(e.waiting[to], s)
 }
 
@@ -235,7 +243,13 @@ func (e *execution) ret(s *state, at *site) {
 	if s.guard != 0 && at.fn.Size <= tinySize*2 {
 		result = result.marked(counter) // it tells whether this was the last user
 	}
+	if s.guesses && at.call != nil && at.call.in.Kind == sketch.Bool {
+		result = result.marked(guessed)
+	}
 	s.regs[resultReg], s.defers = result, nil
+	if at.call != nil && !e.fn.Literal() {
+		s.released = minus(s.released, func(r *release) bool { return r.doubtful == at.frame })
+	}
 	e.sweep(s, []sketch.Reg{resultReg}, at)
 	e.exits = append(e.exits, outcome{s, result, at})
 }
@@ -248,10 +262,10 @@ func (t *tracer) unwind(s *state) []outcome {
 	for _, d := range slices.Backward(defers) {
 		var next []outcome
 		for _, o := range outcomes {
-			guard, guarded := o.guard, o.guarded
-			o.guard, o.guarded = 0, d.guarded
+			now := o.caution
+			o.caution = d.caution
 			for _, after := range t.call(o.state, d) {
-				after.guard, after.guarded = guard, guarded
+				after.caution = now
 				next = append(next, after)
 			}
 		}

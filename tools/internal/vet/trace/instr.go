@@ -2,6 +2,7 @@ package trace
 
 import (
 	"go/token"
+	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
@@ -109,6 +110,9 @@ func box(v *value, at *site) *value {
 	return v.but(func(v *value) { v.typ, v.boxed = at.in.Type, at })
 }
 
+// assertionKey marks the key that names the outcome of a type assertion.
+const assertionKey = -1
+
 func (t *tracer) assert(s *state, v *value, at *site) *value {
 	want := at.in.Type
 	t.bookAssertion(s, v, at)
@@ -119,7 +123,7 @@ func (t *tracer) assert(s *state, v *value, at *site) *value {
 	case v.isZero() && v.typ == nil:
 		ok = zero
 	case v.ref != nil:
-		ok = t.first(t.child(t.child(v.ref, key{link: later}), key{link: field, name: want.Name}))
+		ok = t.first(t.child(t.child(v.ref, key{link: later}), key{link: field, name: want.Name, n: assertionKey}))
 	}
 	if ok == zero {
 		v = zero
@@ -152,7 +156,7 @@ func (t *tracer) fetch(s *state, p *value, kind sketch.Kind, at *site) *value {
 	stored := v.stored
 	v = t.fetched(v, kind)
 	switch {
-	case n.link == field && v.isWatched():
+	case (n.link == field || n.outside()) && v.isWatched():
 		v = v.but(func(v *value) { v.from = n })
 	case n.link == field && kind == sketch.Chan && n.name == "C":
 		v = v.marked(timer)
@@ -186,6 +190,9 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 	array := n.array()
 	if array != n {
 		t.keep(s, v)
+		if v.isWatched() && v.ref.link == field && !isVarargs(array) {
+			t.blur(s, v.ref, at, 0) // a list of fields is there to be looped over
+		}
 	}
 	if n.root.field != nil && n == n.region && !v.known.zero {
 		t.handOver(s, p) // a copy of another pool is not a new one
@@ -199,8 +206,9 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 	}
 	if v.ref != nil || v.parts != nil {
 		v = v.but(func(v *value) {
-			if v.stored, v.from = at, nil; isVarargs(array) || at.in.Op == sketch.Store && isResult(n) {
-				v.stored = nil
+			v.from = nil
+			if !isVarargs(array) && !isResult(n) && (v.stored == nil || n != n.region || n.outside()) {
+				v.stored = at
 			}
 		})
 	}
@@ -219,22 +227,17 @@ func isResult(n *node) bool {
 
 // choose runs a select statement.
 func (t *tracer) choose(s *state, at *site) []outcome {
-	args := t.operands(s, at)
 	// Of several channels, one that another goroutine was given is the one
 	// that it will signal on.
-	anyShared := false
-	for i := 0; i < len(args); i += 2 {
-		anyShared = anyShared || s.sharedChannel(args[i])
-	}
+	shared := func(c sketch.Instr) bool { return s.sharedChannel(t.operand(s, at.fn, c.Args[0])) }
+	anyShared := slices.ContainsFunc(at.in.Cases, shared)
 	var outcomes []outcome
-	for i := 0; i < len(args); i += 2 {
-		c, channel := s.clone(), args[i]
-		if args[i+1] != nil {
-			t.send(c, channel, args[i+1], at)
-		} else if !channel.has(timer) && (!anyShared || s.sharedChannel(channel)) {
-			t.synchronize(c)
+	for i, choice := range at.in.Cases {
+		after := s.clone()
+		if choice.Op == sketch.Send || !anyShared || shared(choice) {
+			t.evaluate(after, t.site(at.scope, at.block, &at.in.Cases[i]))
 		}
-		outcomes = append(outcomes, outcome{state: c, result: tuple(number(int64(i/2)), unknown)})
+		outcomes = append(outcomes, outcome{state: after, result: tuple(number(int64(i)), unknown)})
 	}
 	if at.in.Flag {
 		outcomes = append(outcomes, outcome{state: s, result: tuple(number(-1), unknown)})

@@ -46,7 +46,7 @@ func (t *tracer) leaseCall(s *state, c *call) []outcome {
 		if lease.outside() {
 			t.opens(c.at)
 		}
-		if !s.guarded && s.guard == 0 {
+		if !s.isGuarded() {
 			s.note(ended, lease, c.at)
 			if c.Name != "Hijack" {
 				t.endLease(s, lease, c.at)
@@ -56,10 +56,15 @@ func (t *tracer) leaseCall(s *state, c *call) []outcome {
 	return only(s, t.results(c, resource))
 }
 
-func (t *tracer) resourceOf(lease *node) *value { return t.first(t.member(lease, cellField)) }
+func (t *tracer) resourceOf(lease *node) *value {
+	if lease.root.origin == leased {
+		return t.newRoot(leased, lease.root.site, key{name: "resource"}).symbol() // having it is not having the lease
+	}
+	return t.first(t.member(lease, cellField))
+}
 
 func (t *tracer) endLease(s *state, lease *node, at *site) {
-	s.released = plus(s.released, &release{addr: t.resourceOf(lease).ref, object: lease, put: at, lease: true})
+	s.released = plus(s.released, &release{addr: t.resourceOf(lease).ref, object: lease, put: at, lease: true, doubtful: s.doubts(at)})
 	t.checkShares(s)
 }
 

@@ -9,13 +9,23 @@ import (
 // shown in the innermost function that leads to both.
 func (t *tracer) reportAfter(s *state, rel *release, r report, at *site) {
 	s.silence(rel)
-	f := common(at, rel.put)
+	f := meeting(at, rel.put)
+	if isFarFetched(at, rel.put) {
+		return
+	}
 	get, put := "Get", "Put"
 	if rel.lease {
 		get, put = "Acquire", "ended"
 	}
 	r.cause = t.pos(rel.put.shown(f))
 	t.report(&t.attempt.books, r, at.shown(f), step{get, t.source(rel.object, f)}, step{put, rel.put.shown(f)})
+}
+
+// isFarFetched reports whether a use and a Put are both so deep in calls that
+// they are the inner workings of something, whose invariants are not known.
+func isFarFetched(use, put *site) bool {
+	depth := common(use, put).depth
+	return use.depth-depth >= 2 && put.depth-depth >= 4
 }
 
 // source returns where an object was got, as seen from f, or nil.
@@ -117,6 +127,12 @@ func (t *tracer) checkResults(s *state, results []*value, at *site) {
 		if result.ref != nil && result.ref.outside() && s.releaseOf(result.ref) == nil {
 			continue // checkStores sees to what is in it
 		}
+		// A copy of a struct shares the storage that its fields refer to.
+		t.fields(result, nil, func(_ *node, v *value) {
+			if rel := s.dangling(v); rel != nil && rel.put.within(at.frame) != nil && !v.has(owner) {
+				t.reportEscape(s, rel, "is returned, inside a shallow copy,", at)
+			}
+		})
 		t.walk(s, result, owner, func(v *value, stored *site) {
 			rel := s.dangling(v)
 			if rel == nil || rel.put.within(at.frame) == nil {
@@ -131,12 +147,6 @@ func (t *tracer) checkResults(s *state, results []*value, at *site) {
 				r.Fix, r.Operand = finding.CopyResult, i
 			}
 			t.reportAfter(s, rel, r, at)
-		})
-		// A copy of a struct shares the storage that its fields refer to.
-		t.fields(result, nil, func(_ *node, v *value) {
-			if rel := s.dangling(v); rel != nil && rel.put.within(at.frame) != nil && !v.has(owner) {
-				t.reportEscape(s, rel, "is returned, inside a shallow copy,", at)
-			}
 		})
 	}
 }
@@ -163,6 +173,9 @@ func (t *tracer) checkStores(s *state) {
 		return
 	}
 	for _, region := range s.outside() {
+		if t.isDetached(s, region) {
+			continue
+		}
 		var visit func(v *value)
 		visit = func(v *value) {
 			if v.has(lent | owner) {
@@ -178,13 +191,25 @@ func (t *tracer) checkStores(s *state) {
 				return
 			}
 			t.walk(s, v, owner, func(inner *value, _ *site) {
-				if rel := s.dangling(inner); rel != nil {
+				if rel := s.dangling(inner); rel != nil && !(inner.has(lent) && inner.ref == rel.object) {
 					t.reportEscape(s, rel, "is stored here", v.stored)
 				}
 			})
 		}
 		visit(s.heap[region])
 	}
+}
+
+// isDetached reports whether the path has overwritten a pointer that led to n.
+func (t *tracer) isDetached(s *state, n *node) bool {
+	for ; n.link != top; n = n.parent {
+		if n.link == deref && n.parent.link != top {
+			if now := s.written(n.parent); now != nil && !now.isVague() && (now.ref == nil || !now.ref.below(n)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isConnection reports whether a store points a reusable reader or writer at
@@ -221,6 +246,8 @@ func (t *tracer) reportSecondPut(s *state, first *release, v *value, at *site) {
 	if first.put.frame != f {
 		r.Remedy = "put it once on each path, or make the function that puts it do nothing the second time"
 	}
-	s.silence(first)
+	if s.silence(first); isFarFetched(at, first.put) && isFarFetched(first.put, at) {
+		return
+	}
 	t.report(&t.attempt.books, r, shown, step{"Get", t.source(first.object, f)}, step{"other Put", other})
 }

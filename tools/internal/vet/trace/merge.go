@@ -13,6 +13,7 @@ func (t *tracer) merge(states []*state, live []sketch.Reg, at *site) []*state {
 		return states
 	}
 	for _, s := range states {
+		t.steps += len(s.heap) / 2
 		t.sweep(s, live, at)
 	}
 	states = t.group(states, live, at, true)
@@ -100,7 +101,7 @@ func (v *value) signature(fine bool) (h uint64) {
 	}
 	for _, p := range v.parts {
 		ph := p.signature(fine)
-		if fine && ph == 0 && p.key.link == field && v.isWatched() {
+		if fine && ph == 0 && (p.key.link == field || p.has(filled)) && v.isWatched() {
 			ph = 5 // it was written
 		}
 		h += salted(p.key.hash(), ph)

@@ -29,6 +29,9 @@ func (t *tracer) model(s *state, c *call) *value {
 		return t.results(c, t.containerCall(s, c))
 	case c.is("sync", "Mutex"), c.is("sync", "RWMutex"):
 		t.use(s, c.args[0], c.at)
+		if c.Name == "Lock" && s.sharedChannel(c.args[0]) {
+			s.shares = nil // it can tell the other goroutine to stop
+		}
 		return t.results(c, nil)
 	case c.Pkg == "runtime" && c.Name == "KeepAlive":
 		return unknown
@@ -38,7 +41,7 @@ func (t *tracer) model(s *state, c *call) *value {
 		t.use(s, c.args[0], c.at)
 		v := t.newSlice(s, c.at, nil, nil, zero)
 		t.store(s, t.member(v.ref, bytesField), c.args[0].but(func(v *value) { v.stored = c.at }))
-		return v.marked(nonNil)
+		return v.marked(nonNil | c.args[0].marks&bulky)
 	case c.Name == "Clone" && (c.Pkg == "bytes" || c.Pkg == "strings" || c.Pkg == "slices"):
 		x := c.args[0]
 		t.read(s, x, c.at)

@@ -119,7 +119,7 @@ func (t *tracer) put(s *state, c *call, v *value) []outcome {
 		t.checkBoxing(s, v, c.at)
 	}
 	if earlier := s.releaseOf(v.ref); earlier != nil {
-		if !s.guarded && s.guard == 0 {
+		if !s.isGuarded() {
 			t.reportSecondPut(s, earlier, v, c.at)
 		}
 		return only(s, nil)
@@ -168,7 +168,7 @@ func (t *tracer) release(s *state, c *call, ref poolRef, v *value) {
 	if c.Pool == inventory.Sync || c.Pool == inventory.Objects || c.Pool == inventory.Slices {
 		t.bookHandback(s, ref, v, typ, owned, c.at)
 	}
-	if s.guarded || s.guard != 0 {
+	if s.isGuarded() {
 		return // others may still hold references, and they know it
 	}
 	if v.from != nil {
@@ -177,7 +177,7 @@ func (t *tracer) release(s *state, c *call, ref poolRef, v *value) {
 		}
 	}
 	for _, addr := range owned {
-		s.released = plus(s.released, &release{addr: addr, object: object, put: c.at})
+		s.released = plus(s.released, &release{addr: addr, object: object, put: c.at, doubtful: s.doubts(c.at)})
 	}
 	t.checkShares(s)
 }

@@ -24,11 +24,11 @@ func (c *checker) auditResets(a *account, news []newValue) {
 		if call := e.loan.get.call; call != nil {
 			k.call = call.in
 		}
-		if done[k] || done[fault{get: k.get}] {
+		if done[k] || done[fault{get: k.get}] || !c.isOurs(e.loan.get, e.at) {
 			continue
 		}
 		for _, h := range a.handbacks {
-			if sameType(e.loan.typ, h.typ) && c.leaves(a, h, e, news) {
+			if !h.made && sameType(e.loan.typ, h.typ) && c.leaves(a, h, e, news) {
 				done[k] = true
 				c.reportReset(a, h, e)
 				break
@@ -79,7 +79,7 @@ func (c *checker) leaves(a *account, h *handback, e exposure, news []newValue) b
 func (c *checker) alwaysSet(a *account, path string, left cell) bool {
 	return !slices.ContainsFunc(a.handbacks, func(h *handback) bool {
 		other, _ := h.cells.at(path)
-		return other.known != left.known && other.condition < exposed
+		return !h.made && other.known != left.known && other.condition < exposed
 	}) && !(left.known == one.known && c.isFlag(a, path))
 }
 
@@ -96,7 +96,7 @@ func (c *checker) isFlag(a *account, path string) bool {
 // exposure finds is set by users and cleaned by nothing.
 func (c *checker) neverCleaned(a *account, e exposure) bool {
 	for _, h := range a.handbacks {
-		if left, _ := h.cells.at(e.path); left.condition == clean || left.condition == vague || left.condition == constant && !h.seen {
+		if left, _ := h.cells.at(e.path); !h.made && (left.condition == clean || left.condition == vague || left.condition == constant && !h.seen) {
 			return false
 		}
 	}
@@ -206,7 +206,7 @@ func (c *checker) reportReset(a *account, h *handback, e exposure) {
 	if len(a.callers) > 1 {
 		at = c.local(e.loan.get.within(user))
 	}
-	cleaner := slices.IndexFunc(a.handbacks, func(o *handback) bool { return o.cleans(e.path) })
+	cleaner := slices.IndexFunc(a.handbacks, func(o *handback) bool { return !o.made && o.cleans(e.path) })
 	switch {
 	case cleaner >= 0:
 		at, r.Remedy = put, "reset it before this Put too, as on the other paths"

@@ -93,7 +93,7 @@ func (c *checker) auditTypes(a *account, news []newValue) {
 		return slices.ContainsFunc(a.assertions, func(as assertion) bool { return conforms(typ, as.typ) })
 	}
 	for _, as := range a.assertions {
-		if as.checked && (as.typ.Kind == sketch.Interface || a.pool.Pkg != c.pkg.Path()) {
+		if as.checked && (as.typ.Kind == sketch.Interface || a.pool.Pkg != c.pkg.Path()) || !c.isOurs(as.loan.get, as.at) {
 			continue
 		}
 		get, at := c.local(as.loan.get), c.local(as.at)
@@ -153,6 +153,9 @@ func (t *tracer) bookDemand(d demand) {
 // auditLengths reports slices that are shorter than their next user assumes.
 func (c *checker) auditLengths(a *account, news []newValue) {
 	for _, d := range a.demands {
+		if !c.isOurs(d.loan.get, d.at) {
+			continue
+		}
 		get, used := c.local(d.loan.get), c.local(d.at)
 		var first cell // what New makes
 		if len(news) == 1 && a.pool.Sure {
@@ -200,7 +203,7 @@ func (d demand) refuses(left, first cell) string {
 		return fmt.Sprintf("of capacity %d, which its next user stretches to %d", left.capacity.n, n)
 	case left.marks&advanced != 0:
 		return "that has lost its start, and that its next user stretches without checking"
-	case left.marks&grown != 0 && left.marks&(appended|nonNil) == nonNil:
+	case !fixed && left.marks&grown != 0 && left.marks&(appended|nonNil) == nonNil:
 		return "of any capacity, which its next user stretches without checking"
 	}
 	return ""

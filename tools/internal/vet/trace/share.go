@@ -37,7 +37,7 @@ func (t *tracer) share(s *state, v *value, how string, at *site) {
 		case v.ref == nil:
 		case v.isWatched() && !v.ref.isScalar():
 			sh.targets = append(sh.targets, v.ref)
-		case !v.ref.outside() || v.ref.parent.link == top && v.ref.root.n >= int64(t.root.Params):
+		case v.ref.root.origin == allocated || len(s.held(v)) > 0 || v.ref.root.origin == parameter && v.ref.parent.link == top && v.ref.root.n >= int64(t.root.Params):
 			// What a long-lived object holds need not be what the goroutine uses.
 			if content := s.written(v.ref); content != nil {
 				visit(content, depth+1)

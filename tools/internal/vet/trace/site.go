@@ -103,6 +103,20 @@ func common(a, b *site) *frame {
 	return a.frame
 }
 
+// meeting is like common, but goes on out to the function that a callback on
+// the way to a is written in.
+func meeting(a, b *site) *frame {
+	f := common(a, b)
+	for ; a.frame != f; a = a.call {
+		for outer := f.call; outer != nil && a.fn.Literal() && a.fn.Outer != f.fn.Outer; outer = outer.call {
+			if outer.fn.Outer == a.fn.Outer {
+				return outer.frame
+			}
+		}
+	}
+	return f
+}
+
 // shown returns the site that stands for at in the source of f: the call that
 // leads to it, or at itself if it is in a function literal there.
 func (at *site) shown(f *frame) *site {
@@ -122,6 +136,10 @@ func (c *checker) local(at *site) *site {
 	}
 	return at
 }
+
+// isOurs reports whether what leads from one site to another is in this
+// package, as opposed to being all inside a call of another.
+func (c *checker) isOurs(a, b *site) bool { return common(a, b).fn.Pkg == c.pkg.Path() }
 
 // pos returns the position of a site, if it is in this package.
 func (c *checker) pos(at *site) token.Pos {

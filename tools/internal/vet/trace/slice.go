@@ -38,7 +38,7 @@ func (t *tracer) slice(s *state, x, low, high, limit *value, at *site) *value {
 		if x.isZero() {
 			return zero
 		}
-		return unknown
+		x = t.fresh(at, 0)
 	}
 	v := *x
 	if typ := at.in.Type; at.in.Kind == sketch.Pointer {
@@ -109,7 +109,7 @@ func (t *tracer) element(s *state, x, i *value, at *site) *value {
 // part of a loop that clears the array, which then counts as done.
 func (t *tracer) assignElement(s *state, array *node, v *value, at *site) (cleared bool) {
 	if v.taint != nil && v.taint.cell.array() == array && v.ref != nil && v.ref.root.origin == returned {
-		t.expose(s, v, at) // it adds to what was there
+		t.book(s, v.taint, extends, at)
 	}
 	if at.block.InLoop && (v.isEmpty() || v.known.isInt && v.known.n < 0) {
 		t.wipe(s, array, at)
@@ -141,7 +141,7 @@ func (t *tracer) grow(s *state, x *value, open bool, at *site) *value {
 		}
 		v = *t.newSlice(s, at, nil, nil, content)
 	}
-	v.length, v.capacity, v.typ = t.fresh(at, 2), nil, nil
+	v.length, v.capacity, v.typ, v.unless = t.fresh(at, 2), nil, nil, nil
 	v.marks = v.marks&^entire | appended
 	if object := v.ref.object(); open || at.repeats() > 0 && (object == nil || object.root.site == nil || at.repeats() > object.root.site.repeats()) {
 		v.marks |= grown

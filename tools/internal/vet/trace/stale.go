@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/inventory"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -16,6 +17,7 @@ type taint struct {
 	path   string
 	except []string // the entries of a map that were overwritten
 	length bool     // it is about a slice's length
+	table  bool     // it is a number in an array field: like a compressor's, perhaps only a hint
 	found  bool     // it is from a lookup that may miss
 }
 
@@ -40,14 +42,16 @@ type exposure struct {
 
 // tainted returns v, of some kind, with a taint if it is stale.
 func tainted(v *value, kind sketch.Kind) *value {
-	if v.ref == nil || v.ref.link != deref || v.taint != nil || v.ref.parent.link == top || !v.ref.stale() {
+	if v.ref == nil || v.ref.link != deref || v.taint != nil || v.length != nil || v.ref.parent.link == top || !v.ref.stale() {
 		return v
 	}
 	switch kind {
 	case sketch.SliceOf, sketch.Map, sketch.Struct, sketch.Array, sketch.Other, sketch.Chan:
 		return v // only some uses of these show what is in them
 	}
-	return v.but(func(v *value) { v.taint = &taint{cell: v.ref.parent, path: v.ref.path()} })
+	cell := v.ref.parent
+	table := kind == sketch.Number && cell.array() != cell && cell.array().path() != ""
+	return v.but(func(v *value) { v.taint = &taint{cell: cell, path: cell.path(), table: table} })
 }
 
 // isAsGot reports whether a slice has the length that a Get found.
@@ -65,7 +69,7 @@ func (t *tracer) isZero(s *state, v *value) bool {
 	if v.isEmpty() {
 		return true
 	}
-	for _, x := range []*value{v, t.size(v, "len")} {
+	for _, x := range []*value{v, t.size(v, "len"), {ref: v.unless}} {
 		if a, ok := termOf(x); ok && a.sym != nil {
 			if is, settled := s.decide(fact{a: a, holds: true}); is && settled {
 				return true
@@ -77,7 +81,7 @@ func (t *tracer) isZero(s *state, v *value) bool {
 
 func (t *tracer) book(s *state, stale *taint, u use, at *site) {
 	object := stale.cell.object()
-	if !stale.cell.stale() || u != extends && s.noted(assumed, object) != nil {
+	if !stale.cell.stale() || u != extends && (stale.table || s.noted(assumed, object) != nil) {
 		return
 	}
 	if t.isZero(s, t.first(stale.cell)) || stale.cell.link == deref && t.isZero(s, &value{ref: stale.cell}) {
@@ -112,9 +116,16 @@ func (t *tracer) expose(s *state, v *value, at *site) {
 
 // exposeBranch notes that a branch depends on cond.
 func (t *tracer) exposeBranch(s *state, cond *value, at *site) {
-	if cond.taint != nil {
+	if cond.taint == nil {
+		return
+	}
+	s.note(tested, cond.taint.cell, at)
+	asserts := slices.ContainsFunc(at.block.Succs, func(i int) bool {
+		instrs := at.fn.Blocks[i].Instrs
+		return instrs[len(instrs)-1].Op == sketch.Panic
+	})
+	if !asserts {
 		t.book(s, cond.taint, steers, at)
-		s.note(tested, cond.taint.cell, at)
 	}
 }
 
@@ -138,7 +149,7 @@ func (s *state) isResizing(x *value) bool {
 func (t *tracer) exposeElements(s *state, x *value, at *site) {
 	array := x.ref.whole()
 	content := t.load(s, array)
-	if isUntouched(content, array) && !isAsGot(x) && x.ref == array {
+	if isUntouched(content, array) && x.ref == array && (x.has(cut|entire) || array.root.loan.pool.Kind == inventory.Slices) {
 		t.book(s, &taint{cell: array, path: array.path() + "[]"}, reads, at)
 	}
 	if content.has(partly) && (isAsGot(x) || x.has(entire)) && !s.compared(content.length) {

@@ -22,12 +22,34 @@ type state struct {
 
 // The locals are the part of a state that belongs to the running function.
 type locals struct {
-	regs   []*value
-	defers []*call
-	// While a path is under a branch on a reference count, a Put may or may not
-	// be the last user's. The guard is the block that the branch led to, or 0.
+	regs    []*value
+	defers  []*call
+	guesses bool // it has branched on a flag or a type that it knows nothing of
+	caution
+}
+
+// A caution says that a Put may not mean what it seems to, because of the
+// branch that leads to it. It lasts through the blocks that the branch rules.
+type caution struct {
+	// Under a branch on a reference count, a Put may or may not be the last
+	// user's. The guard is the block that the branch led to, or 0.
 	guard   int
 	guarded bool // the same, in a caller
+
+	// Under a branch on a flag or a type that the path knows nothing of, a Put
+	// counts only until the function returns, as its callers may know better.
+	doubt   int
+	doubter *frame // the same, in this caller
+}
+
+func (c caution) isGuarded() bool { return c.guarded || c.guard != 0 }
+
+// doubts returns the frame that a Put at a site is doubted in, or nil.
+func (c caution) doubts(at *site) *frame {
+	if c.doubt != 0 {
+		return at.frame
+	}
+	return c.doubter
 }
 
 // A release is storage that has gone back to a pool.
@@ -37,6 +59,7 @@ type release struct {
 	put      *site
 	lease    bool
 	reported bool
+	doubtful *frame // it is forgotten when this returns
 }
 
 // A note is something that the path has done with a node.

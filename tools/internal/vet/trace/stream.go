@@ -28,8 +28,10 @@ func (t *tracer) bufferCall(s *state, c *call) *value {
 	}
 	switch c.Name {
 	case "Reset":
+		t.noteOverwrite(s, cell, zero, at)
 		t.resize(s, cell, zero)
 	case "Truncate":
+		t.noteOverwrite(s, cell, c.args[1], at)
 		t.resize(s, cell, c.args[1])
 	case "Len":
 		return t.measureOf(s, data, "len", sketch.SliceOf, at)
@@ -51,6 +53,8 @@ func (t *tracer) bufferCall(s *state, c *call) *value {
 	case "Next":
 		t.drainBuffer(s, b, at)
 		return t.viewOf(data, sketch.SliceOf, at)
+	case "WriteTo":
+		t.pourBuffer(s, b, at)
 	default:
 		t.drainBuffer(s, b, at)
 	}
@@ -77,6 +81,15 @@ func (t *tracer) drainBuffer(s *state, b *value, at *site) {
 	cell.buffer = true
 	t.read(s, t.load(s, cell), at)
 	t.resize(s, cell, t.changed(cell, at))
+}
+
+// pourBuffer writes a buffer to a writer. If that fails, some of it is left.
+func (t *tracer) pourBuffer(s *state, b *value, at *site) {
+	cell := t.member(b.ref, bytesField)
+	cell.buffer = true
+	data := t.load(s, cell)
+	t.read(s, data, at)
+	t.store(s, cell, data.but(func(v *value) { v.unless = t.fresh(at, 1).ref }))
 }
 
 // stream applies what an opaque call does to argument i if that is a buffer, a
@@ -128,6 +141,8 @@ func (t *tracer) flow(s *state, c *call, v *value, role string, resets, open boo
 	if typ != nil && typ.Buffer {
 		if role == asWriter {
 			t.writeBuffer(s, v, open, c.at)
+		} else if c.Pkg == "io" && c.Name == "Copy" && depth == 0 {
+			t.pourBuffer(s, v, c.at)
 		} else {
 			t.drainBuffer(s, v, c.at)
 		}
@@ -137,7 +152,7 @@ func (t *tracer) flow(s *state, c *call, v *value, role string, resets, open boo
 	for _, p := range held {
 		t.flow(s, c, p.value, p.key.name, false, open, depth+1)
 	}
-	own := typ != nil && typ.Kind != sketch.Interface && !isStandard(typ)
+	own := typ != nil && typ.Kind != sketch.Interface && !t.isStandard(typ)
 	if own {
 		t.forget(s, v, c.at, 0) // its methods are not followed from here
 		return
@@ -160,10 +175,10 @@ func (t *tracer) flow(s *state, c *call, v *value, role string, resets, open boo
 	}
 }
 
-func isStandard(typ *sketch.Type) bool {
+func (t *tracer) isStandard(typ *sketch.Type) bool {
 	name := strings.TrimPrefix(typ.Name, "*")
 	dot := strings.LastIndex(name, ".")
-	return dot > 0 && sketch.Standard(name[:dot])
+	return dot > 0 && sketch.Standard(name[:dot]) && sketch.Modelled(name[:dot]) && name[:dot] != t.pkg.Path()
 }
 
 // afterReset trusts the Reset method of another package's type to have done
@@ -192,7 +207,7 @@ func (t *tracer) codec(s *state, c *call, i int) bool {
 		merges = merges || strings.Contains(c.Pkg, format) && !strings.Contains(c.Pkg, "proto")
 	}
 	switch {
-	case merges && c.named("Unmarshal", "Decode") && v.typ.Kind == sketch.Pointer && v.isWatched() && v.typ.Source() != nil:
+	case merges && c.named("Unmarshal", "Decode") && v.typ.Kind == sketch.Pointer && v.ref != nil && t.matters(s, v) && v.typ.Source() != nil:
 		if hasMethodLike(v.typ.Source(), "Unmarshal") {
 			return false
 		}

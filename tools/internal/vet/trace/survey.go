@@ -106,6 +106,9 @@ func (sv *surveyor) classify(v *value, addr *node) cell {
 	c := cell{known: v.known, marks: v.marks, at: v.stored}
 	if v.length != nil {
 		c.length = v.length.known
+		if sv.s.compared(v.length) && sv.s.noted(sized, either(v.ref, addr)) != nil {
+			c.marks &^= cut // the path has made sure of it
+		}
 	}
 	if v.capacity != nil {
 		c.capacity = v.capacity.known

@@ -26,15 +26,16 @@ import (
 
 // The limits of the search. Going past one loses findings, and adds none.
 const (
-	rootSteps   = 150_000 // instructions for one function with all that it calls
-	openSteps   = 30_000  // for one call of a function that gets or puts
-	plainSteps  = 4_000   // for one call of any other
-	maxDepth    = 10      // nested calls
-	tinySize    = 24      // a callee this small is always followed
-	fineStates  = 10      // paths kept apart at one block for small differences
-	maxStates   = 32      // paths kept apart at all
-	maxFacts    = 48
-	maxDistance = 5 // calls between a function and the pool that it uses
+	rootSteps   = 40_000 // instructions for one function with all that it calls
+	thriftSteps = 10_000 // past this, only calls that get or put are followed
+	openSteps   = 3_000  // for one call of a function that gets or puts
+	plainSteps  = 800    // for one call of any other
+	maxDepth    = 8      // nested calls
+	maxDistance = 5      // calls between a function and the pool that it uses
+	tinySize    = 24     // a callee this small is always followed
+	fineStates  = 8      // paths kept apart at one block for small differences
+	maxStates   = 24     // paths kept apart at all
+	maxFacts    = 32
 )
 
 // A checker holds what is shared by the traces of one package.
@@ -81,7 +82,7 @@ func Check(pkg *sketch.Package) []finding.Finding {
 		if t.again {
 			t.run()
 		}
-		root.Open = t.open > 0 && t.open <= maxDistance
+		root.Open = t.open > 0 && t.open <= maxDistance && t.steps <= 2*openSteps
 		c.books.add(&t.attempt.books)
 	}
 	for _, a := range c.books.accounts {

@@ -24,6 +24,7 @@ type value struct {
 	fn               *sketch.Func
 	test             *test  // of a bool, what it says
 	measures         *node  // of a number, the storage whose size it tells
+	unless           *node  // of a buffer that was drained, the error without which it is empty
 	taint            *taint // it derives from the last user's data
 	stored           *site  // in memory, who wrote it
 	from             *node  // the field that a pooled value was loaded from
@@ -49,6 +50,7 @@ const (
 	nonNil  mark = 1 << iota
 	input        // a number that comes from outside and has no known bound
 	counter      // it derives from a reference count or an atomic update
+	guessed      // a bool that follows from a flag or a type that the path knows nothing of
 	length       // with measures: a length, not a capacity
 	timer        // a channel that gives up on waiting
 	limited      // a reader with a limit
