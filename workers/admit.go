@@ -61,12 +61,22 @@ func (p *Pool) put(ctx context.Context, task func()) error {
 	}
 	p.blocked.Add(1)
 	defer p.blocked.Add(-1)
+	inLobby := false
 	settled := p.room.Wait(ctx.Done(), func() bool {
-		if err = ctx.Err(); err == nil {
-			err = p.offer(task)
-			return !errors.Is(err, ErrFull)
+		if inLobby && p.lobby.reclaim() {
+			err = nil
+			return true
 		}
-		return true
+		if err = ctx.Err(); err != nil {
+			return true
+		}
+		if err = p.offer(task); !errors.Is(err, ErrFull) {
+			return true
+		}
+		if inLobby = p.queueLimit == 0 && p.nested.Pending(); inLobby {
+			p.lobby.leave(task)
+		}
+		return false
 	})
 	if !settled {
 		return ctx.Err()

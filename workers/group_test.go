@@ -197,3 +197,34 @@ func TestNeitherKindOfTaskStarves(t *testing.T) {
 		}
 	})
 }
+
+// With no queue a blocked submitter never finds a free place while a group has a
+// backlog, so it must be given its turn.
+func TestBacklogDoesNotStarveBlockedSubmitters(t *testing.T) {
+	for _, queue := range []int{workers.NoQueue, 1} {
+		inBubble(t, workers.Config{Max: 1, Queue: queue}, func(t *testing.T, p *workers.Pool) {
+			g, _ := p.Group(t.Context())
+			for range 1000 {
+				g.Go(func() error { time.Sleep(time.Second); return nil })
+			}
+			gone, cancel := context.WithTimeout(t.Context(), 1500*time.Millisecond)
+			defer cancel()
+			if queue == workers.NoQueue {
+				wantErr(t, p.Submit(gone, func(context.Context) { never(t)() }), context.DeadlineExceeded)
+			}
+			start := time.Now()
+			for range 3 {
+				started := make(chan time.Time, 1)
+				check(t, p.Go(func() { started <- time.Now() }))
+				accepted := time.Now()
+				if delay := (<-started).Sub(accepted); queue == workers.NoQueue && delay > 0 {
+					t.Errorf("a task waited %v on a pool with no queue", delay)
+				}
+			}
+			if took := time.Since(start); took > 200*time.Second {
+				t.Errorf("Queue %d: 3 tasks took %v to start, among tasks of a second each", queue, took)
+			}
+			check(t, g.Wait())
+		})
+	}
+}

@@ -9,7 +9,8 @@ import (
 
 // Map runs task on p for each value of in, and yields what the tasks return in
 // the order of in. It takes at most limit values ahead of the reader. Nothing
-// runs until the sequence is ranged over, and in is read on that goroutine.
+// runs until the sequence is ranged over, and in is read on that goroutine: no
+// result is yielded while in blocks.
 //
 // Tasks wait outside the pool's Queue limit, and run with no profiler labels.
 // Map goes on after a task's error. It stops short only when it cannot start a

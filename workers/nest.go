@@ -49,7 +49,26 @@ const plainShare = 16
 // plainsTurn chooses the queue for a worker, when a nested task waits. Running
 // those first frees the goroutines that wait for them before more pile up.
 func (p *Pool) plainsTurn() bool {
-	return p.plain.Pending() && (p.plain.Head() < p.promised.Load() || p.passed.Add(1)%plainShare == 0)
+	if p.plain.Pending() {
+		return p.plain.Head() < p.promised.Load() || p.passed.Add(1)%plainShare == 0
+	}
+	return p.queueLimit == 0 && p.lobbysTurn()
+}
+
+// lobbysTurn is plainsTurn for a task whose submitter is blocked. If it reports
+// true it has queued that task, for the caller to take.
+func (p *Pool) lobbysTurn() bool {
+	if p.blocked.Load() == 0 || p.crew.Crowded().Load() {
+		return false
+	}
+	// The turn is kept until it is used, as the lobby is empty while its submitter is awake.
+	if p.passed.Add(1) < plainShare || !p.lobby.admit(&p.plain) {
+		return false
+	}
+	p.passed.Store(0)
+	p.room.Signal()
+	p.crew.Wake()
+	return true
 }
 
 // stepAside gives up the caller's place, if it is one of the pool's tasks, and

@@ -43,9 +43,10 @@ type Pool struct {
 
 	resizing sync.Mutex
 	shutdown sync.Once
+	lobby    lobby
 	away     atomic.Int64  // started tasks that have given up their place to wait
 	promised atomic.Int64  // plain tasks below this position go before nested ones
-	passed   atomic.Uint32 // times that both queues had a task for a worker
+	passed   atomic.Uint32 // times that a worker had both kinds of task to choose from
 	blocked  atomic.Int64
 	rejected atomic.Uint64
 	panics   atomic.Uint64

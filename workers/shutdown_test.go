@@ -124,3 +124,21 @@ func TestShutdownReleasesACallerAtAGroupsLimit(t *testing.T) {
 		wantErr(t, g.Wait(), workers.ErrClosed)
 	})
 }
+
+func TestNobodyIsBlockedOnceShutdownReturns(t *testing.T) {
+	inBubble(t, workers.Config{Max: 1, Queue: workers.NoQueue}, func(t *testing.T, p *workers.Pool) {
+		g := make(gate)
+		defer close(g)
+		check(t, p.Go(g.pass))
+		for range 100 {
+			go func() { wantErr(t, p.Go(never(t)), workers.ErrClosed) }()
+		}
+		synctest.Wait()
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		wantErr(t, p.Shutdown(ctx), context.Canceled)
+		if n := p.Stats().Blocked; n != 0 {
+			t.Errorf("%d submitters still count as blocked", n)
+		}
+	})
+}

@@ -23,12 +23,16 @@ func (p *Pool) Stats() Stats {
 	taken := p.plain.Head() + p.nested.Head()
 	completed := p.completed()
 	workers, placed := p.crew.Size()
+	blocked := p.blocked.Load()
+	if isClosed(p.closing) {
+		blocked = 0 // they are refused, though some may not have run since
+	}
 	return Stats{
 		Max:       int(p.max.Load()),
 		Workers:   workers,
 		Running:   max(0, min(placed, int(taken-p.voids()-completed-p.away.Load()))),
 		Queued:    int(max(0, claimed-taken)),
-		Blocked:   int(p.blocked.Load()),
+		Blocked:   int(blocked),
 		Completed: uint64(completed),
 		Rejected:  p.rejected.Load(),
 		Panics:    p.panics.Load(),

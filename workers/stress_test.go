@@ -222,3 +222,40 @@ func TestRacingSubmittersFillThePoolExactly(t *testing.T) {
 		return want + 4
 	})
 }
+
+// A worker takes a blocked submitter's task just as its context ends, or as the
+// pool shuts down. The submitter must learn which came first.
+func TestTurnOfABlockedSubmitterAgainstItsLeaving(t *testing.T) {
+	stress(t, 8000, func(t *testing.T, rng *rand.Rand) int {
+		const submitters, each = 4, 10
+		p := newPool(t, workers.Config{Max: 1 + rng.IntN(2), Queue: workers.NoQueue})
+		g, _ := p.Group(t.Context())
+		for range 200 {
+			g.Go(func() error { time.Sleep(time.Second); return nil })
+		}
+		time.AfterFunc(time.Duration(rng.IntN(200))*time.Second, func() { wantErr(t, p.Close(), nil) })
+		var runs [submitters][each]int
+		var errs [submitters][each]error
+		var wg sync.WaitGroup
+		for id := range submitters {
+			patience := time.Duration(1+rng.IntN(16)) * time.Second
+			wg.Go(func() {
+				for i := range each {
+					ctx, cancel := context.WithTimeout(t.Context(), patience)
+					errs[id][i] = p.Submit(ctx, func(context.Context) { runs[id][i]++ })
+					cancel()
+				}
+			})
+		}
+		wg.Wait()
+		check(t, p.Close())
+		for id := range submitters {
+			for i, err := range errs[id] {
+				if n := runs[id][i]; n > 1 || (n == 1) != (err == nil) {
+					t.Fatalf("a task ran %d times, and Submit returned %v", n, err)
+				}
+			}
+		}
+		return submitters * each
+	})
+}

@@ -20,7 +20,8 @@ type Line struct {
 }
 
 // Wait returns true as soon as try does, or false once cancel is closed, which
-// may be nil. Calls of try never overlap, and may claim what they wait for.
+// may be nil. Calls of try never overlap, and may claim what they wait for. The
+// first in line tries once more when it is cancelled, while it is still first.
 func (l *Line) Wait(cancel <-chan struct{}, try func() bool) bool {
 	l.once.Do(func() {
 		l.turn, l.nudge = make(chan struct{}, 1), make(chan struct{}, 1)
@@ -44,7 +45,7 @@ func (l *Line) Wait(cancel <-chan struct{}, try func() bool) bool {
 		select {
 		case <-l.nudge:
 		case <-cancel:
-			return false
+			return try()
 		}
 	}
 }

@@ -71,6 +71,16 @@ func TestSignalJustAfterAFailedTry(t *testing.T) {
 	})
 }
 
+func TestFirstInLineTriesOnceMoreWhenCancelled(t *testing.T) {
+	var l Line
+	cancel := make(chan struct{})
+	close(cancel)
+	tries := 0
+	if !l.Wait(cancel, func() bool { tries++; return tries == 2 }) {
+		t.Errorf("Wait gave up after %d tries", tries)
+	}
+}
+
 func TestLineLosesNoSignal(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	synctest.Test(t, func(t *testing.T) {
