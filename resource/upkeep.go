@@ -11,7 +11,8 @@ const (
 	// waits for the heartbeats of the others.
 	holdBack = 100 * time.Millisecond
 
-	// A sweep reads every idle resource, so a large pool pauses between sweeps:
+	// Sweeps are a millisecond apart, so that a tiny MaxLifetime or Heartbeat does
+	// not become a busy loop. Each reads every idle resource, so the pause grows by
 	// a millisecond for each sweepBatch of them, up to maxSweepPause.
 	sweepBatch    = 64
 	maxSweepPause = 100 * time.Millisecond
@@ -40,7 +41,7 @@ func (p *Pool[T]) due(e *entry[T]) alarm.Time {
 
 // sweepBy arranges a sweep at about t, or sooner.
 func (p *Pool[T]) sweepBy(t alarm.Time) {
-	pause := min(time.Duration(len(p.idle)/sweepBatch)*time.Millisecond, maxSweepPause)
+	pause := min(time.Duration(1+len(p.idle)/sweepBatch)*time.Millisecond, maxSweepPause)
 	p.sweepAt = min(p.sweepAt, max(t, p.sweptAt+pause))
 	p.clock.RingBy(p.sweepAt)
 }

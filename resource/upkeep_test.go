@@ -78,3 +78,21 @@ func TestLifetimeEndsOnReturn(t *testing.T) {
 		equal(r, "id", c.lease.Value().id, 2)
 	})
 }
+
+// A duration written without its unit is a few nanoseconds.
+func TestTinyDurationsMakeNoBusyLoop(t *testing.T) {
+	const span = 10 * time.Microsecond
+	run(t, config{Max: 1, MinIdle: 1, MaxLifetime: 30}, nil, func(r *rig) {
+		sleep(span)
+		equal(r, "Opens", r.openCalls(), 1)
+		sleep(ms)
+		equal(r, "Opens", r.openCalls(), 2)
+	})
+	run(t, config{Max: 1, Heartbeat: 30}, goodPing, func(r *rig) {
+		c := r.fill(1)[0]
+		sleep(span)
+		equal(r, "Pings", c.pings.Load(), 0)
+		sleep(ms)
+		equal(r, "Pings", c.pings.Load(), 1)
+	})
+}
