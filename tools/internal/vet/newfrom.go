@@ -85,11 +85,16 @@ func (s *session) newSince(ctx context.Context, b base, found []Finding) ([]Find
 			oldLines[f.Location] = oldLine(before, now, f.Line)
 		}
 	}
-	sameText := func(now, was Finding) bool { return slices.Equal(strings.Fields(now.text), strings.Fields(was.text)) }
+	moved := func(now, was Finding) bool {
+		return now.function == was.function && slices.Equal(strings.Fields(now.text), strings.Fields(was.text))
+	}
 	// Each old finding excuses one that is there now, the surest matches first.
 	for _, same := range []func(now, was Finding) bool{
 		func(now, was Finding) bool { return now.path == was.path && oldLines[now.Location] == was.Line },
-		func(now, was Finding) bool { return now.function == was.function && sameText(now, was) },   // it moved
+		func(now, was Finding) bool {
+			return filepath.Dir(now.path) == filepath.Dir(was.path) && moved(now, was)
+		},
+		moved,
 		func(now, was Finding) bool { return now.path == was.path && now.function == was.function }, // it was edited
 	} {
 		found = slices.DeleteFunc(found, func(now Finding) bool {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
 // prove returns the one type that a pool holds, or why it cannot be rewritten.
@@ -33,7 +34,7 @@ func (r *rewriter) prove(p *inventory.Pool) (types.Type, error) {
 			return fmt.Errorf("%s nil at %s", role, r.where(e))
 		case elem == nil:
 			elem = types.Default(tv.Type)
-		case !types.Identical(types.Default(tv.Type), elem):
+		case !identical(types.Default(tv.Type), elem):
 			return fmt.Errorf("it holds %s, but %s %s at %s", r.describe(elem), role, r.describe(tv.Type), r.where(e))
 		}
 		return nil
@@ -172,7 +173,13 @@ func (r *rewriter) assertedInterface(p *inventory.Pool) (iface types.Type) {
 
 // always reports whether every value of type elem passes an assertion to want.
 func (r *rewriter) always(elem, want types.Type) bool {
-	return types.Identical(elem, want) || types.IsInterface(want) && !isTypeParam(want) && types.AssignableTo(elem, want)
+	return identical(elem, want) || types.IsInterface(want) && !isTypeParam(want) && types.AssignableTo(elem, want)
+}
+
+// identical is like types.Identical, but takes type parameters of one name for
+// the same, as those of a generic type's methods are.
+func identical(a, b types.Type) bool {
+	return types.Identical(a, b) || sketch.IsGeneric(a) && types.TypeString(a, nil) == types.TypeString(b, nil)
 }
 
 func isTypeParam(t types.Type) bool {

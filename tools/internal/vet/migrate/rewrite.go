@@ -239,7 +239,7 @@ func (d *draft) newFunc(e ast.Expr) {
 func (d *draft) get(get inspector.Cursor) {
 	call := get.Node()
 	assert, ok := assertion(get)
-	if ok && assert.Type != nil && types.Identical(d.TypesInfo.TypeOf(assert.Type), d.elem) {
+	if ok && assert.Type != nil && identical(d.TypesInfo.TypeOf(assert.Type), d.elem) {
 		_, commaOK := d.TypesInfo.TypeOf(assert).(*types.Tuple)
 		assign, assigned := get.Parent().Parent().Node().(*ast.AssignStmt)
 		switch {

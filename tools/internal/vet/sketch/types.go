@@ -105,7 +105,7 @@ func (p *Package) typeOf(t types.Type) *Type {
 			}
 			return pkg.Name()
 		}),
-		Kind: KindOf(t), Generic: generic(t), Resets: p.hasMethod(t, "Reset"), Boxes: boxes(t),
+		Kind: KindOf(t), Generic: IsGeneric(t), Resets: p.hasMethod(t, "Reset"), Boxes: boxes(t),
 		source: t,
 	}
 	d.Name = strings.NewReplacer("uint8", "byte", "int32", "rune", "interface{}", "any").Replace(d.Name)
@@ -135,17 +135,18 @@ func unalias(t types.Type) types.Type {
 	}
 }
 
-func generic(t types.Type) bool {
+// IsGeneric reports whether t mentions a type parameter.
+func IsGeneric(t types.Type) bool {
 	switch t := types.Unalias(t).(type) {
 	case *types.TypeParam:
 		return true
 	case *types.Map:
-		return generic(t.Key()) || generic(t.Elem())
+		return IsGeneric(t.Key()) || IsGeneric(t.Elem())
 	case interface{ Elem() types.Type }:
-		return generic(t.Elem())
+		return IsGeneric(t.Elem())
 	case *types.Named:
 		for arg := range t.TypeArgs().Types() {
-			if generic(arg) {
+			if IsGeneric(arg) {
 				return true
 			}
 		}

@@ -208,6 +208,9 @@ func (s *state) reachable(values []*value, f *frame) func(*node) bool {
 		if v.ref != nil {
 			roots[v.ref.root] = true
 		}
+		if v.unless != nil {
+			roots[v.unless.root] = true
+		}
 		if v.test != nil {
 			mark(v.test.x)
 			mark(v.test.y)

@@ -1,0 +1,109 @@
+package vet_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/tools/txtar"
+)
+
+var update = flag.Bool("update", false, "rewrite the files in testdata that end in .want")
+
+// unpack writes the files of an archive in testdata to a new module.
+func unpack(t *testing.T, name string) string {
+	t.Helper()
+	fs := files{"go.mod": withRepool(t, true)}
+	for _, f := range txtar.Parse([]byte(read(t, "testdata", name))).Files {
+		fs[f.Name] = string(f.Data)
+	}
+	return module(t, fs)
+}
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	if *update {
+		write(t, "testdata", files{name: got})
+	}
+	if want := read(t, "testdata", name); filepath.ToSlash(got) != want {
+		t.Errorf("unexpected output:\n%s", udiff.Unified(name, "got", want, got))
+	}
+}
+
+func TestFix(t *testing.T) {
+	t.Parallel()
+	dir := unpack(t, "fix.txtar")
+	before := read(t, dir, "a.go")
+	out := run(t, dir, 1, "-fix", "-diff").Stdout
+	golden(t, "fix.want", out[strings.Index(out, "--- a/"):])
+	if read(t, dir, "a.go") != before {
+		t.Fatal("-diff changed a file")
+	}
+	// What has no certain remedy is left, and reported at its new line.
+	expect(t, dir, "-fix -kinds faults", "b.go:35 escape")
+	expect(t, dir, "-kinds faults", "b.go:35 escape")
+}
+
+func TestFixKeepsTheFileAsItIsSaved(t *testing.T) {
+	t.Parallel()
+	const source = "package m\n\nimport \"sync\"\n\nvar pool = sync.Pool{New: func() any { return new([8]byte) }}\n\n" +
+		"func Bytes() []byte {\n\tb := pool.Get().(*[8]byte)\n\tdefer pool.Put(b)\n\treturn b[:]\n}\n"
+	dir := module(t, files{"m.go": "\uFEFF" + strings.ReplaceAll(source, "\n", "\r\n")})
+	expect(t, dir, "-fix")
+	got := read(t, dir, "m.go")
+	if !strings.HasPrefix(got, "\uFEFFpackage") || strings.Count(got, "\n") != strings.Count(got, "\r\n") || !strings.Contains(got, "bytes.Clone(b[:])") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMigrate(t *testing.T) {
+	t.Parallel()
+	dir := unpack(t, "migrate.txtar")
+	before := read(t, dir, "main.go")
+	golden(t, "migrate.want", run(t, dir, 0, "-migrate", "-diff", "./...").Stdout)
+	if read(t, dir, "main.go") != before {
+		t.Fatal("-diff changed a file")
+	}
+
+	output := execute(t, dir, "go", "run", ".")
+	run(t, dir, 0, "-migrate", "./...")
+	if after := execute(t, dir, "go", "run", "."); after != output {
+		t.Errorf("the program printed %q, and now prints %q", output, after)
+	}
+	expect(t, dir, "-kinds misconfigured ./...")
+	if again := run(t, dir, 0, "-migrate", "-diff", "./...").Stdout; strings.Contains(again, "becomes") {
+		t.Errorf("a second migration found more to do:\n%s", again)
+	}
+}
+
+func TestMigrateAddsTheRequirement(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{"go.mod": withRepool(t, false), "m.go": late})
+	run(t, dir, 0, "-migrate")
+	execute(t, dir, "go", "build", ".")
+	if !strings.Contains(read(t, dir, "m.go"), "repool.Pool[*int]") {
+		t.Error("the pool was not migrated")
+	}
+}
+
+func TestMigrateChangesNothingWithoutRepool(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{"m.go": late})
+	if r := run(t, dir, 2, "-migrate"); !strings.Contains(r.Stderr, "nothing was changed") {
+		t.Error(r.Stderr)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 2 || read(t, dir, "m.go") != late || read(t, dir, "go.mod") != goMod {
+		t.Error("the module was changed")
+	}
+}
+
+func TestMigrateLeavesOldModules(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{"go.mod": "module example.com/m\n\ngo 1.21\n", "m.go": late})
+	if r := run(t, dir, 0, "-migrate"); !strings.Contains(r.Stdout, "loop variables") || read(t, dir, "m.go") != late {
+		t.Error(r.Stdout)
+	}
+}
