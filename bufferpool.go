@@ -110,6 +110,9 @@ func (p *BufferPool) getSlow() *bytes.Buffer {
 		it.Value = &new(paddedBuffer).Buffer
 	}
 	if check.Enabled {
+		if !ok && s.maxSize >= check.FirstStorage {
+			it.Value.Grow(check.FirstStorage)
+		}
 		check.LendBuffer(s.what, it.Value, it.Ticket)
 	}
 	return it.Value
@@ -158,7 +161,7 @@ func (p *BufferPool) putSlow(b *bytes.Buffer) {
 	switch {
 	case it.Size > s.maxSize:
 		s.store.Count(engine.TooLarge)
-	case it.Size > largeBuffer && s.tenure.over(b, it.Size):
+	case it.Size > largeBuffer && s.tenure.over(b, it.Size, s.store.Sweeps()):
 		s.store.Count(engine.Dropped)
 	default:
 		s.store.Put(0, it)

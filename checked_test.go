@@ -85,11 +85,7 @@ func TestWriteAfterPut(t *testing.T) {
 		},
 		"buffer's storage after Grow": func() (string, func(), func()) {
 			p := new(repool.BufferPool)
-			p.Put(bytes.NewBufferString("text"))
 			b := p.Get()
-			for b.Cap() == 0 {
-				b = p.Get()
-			}
 			old := b.AvailableBuffer()
 			b.Grow(1000)
 			return at(func() { p.Put(b) }), func() { old[:1][0] = 'x' }, func() { p.Put(p.Get()) }
@@ -153,6 +149,23 @@ func TestCorrectProgramsAreLeftAlone(t *testing.T) {
 			t.Fatalf("storage that was taken out became %q", taken)
 		}
 		buffers.Put(bytes.NewBufferString("foreign"))
+
+		for _, frontFirst := range []bool{true, false} {
+			front, back := buffers.Get(), buffers.Get()
+			front.WriteString("kept")
+			back.Grow(front.Cap() + 1)
+			*front, *back = *back, *front
+			if frontFirst {
+				buffers.Put(front)
+			}
+			if back.String() != "kept" {
+				t.Fatalf("storage that was swapped became %q", back)
+			}
+			if buffers.Put(back); !frontFirst {
+				buffers.Put(front)
+			}
+		}
+		buffers.Clear()
 	}
 }
 

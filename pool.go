@@ -125,7 +125,14 @@ func (p *Pool[T]) Put(v T) {
 		}
 	}
 	proc.Unpin()
-	p.putSlow(engine.Item[T]{Value: v, Size: p.state.Load().structSize})
+	p.putSlow(v)
+}
+
+// putSlow keeps a clean value, in a pool that is quick.
+func (p *Pool[T]) putSlow(v T) {
+	s := p.state.Load()
+	s.store.Put(0, engine.Item[T]{Value: v, Size: s.structSize})
+	s.store.Mirror(&p.view)
 }
 
 // putAny is Put for every kind of pool.
@@ -153,22 +160,6 @@ func (p *Pool[T]) putAny(v T) {
 		s.store.Count(engine.TooLarge)
 		return
 	}
-	if engine.Inline {
-		if i := proc.Pin(); p.view.Has(i) {
-			l := p.view.At(i)
-			if h := l.Hand(); h != nil && l.CanPush(h, it.Size) {
-				l.Push(h, v, it.Size)
-				proc.Unpin()
-				return
-			}
-		}
-		proc.Unpin()
-	}
-	p.putSlow(it)
-}
-
-func (p *Pool[T]) putSlow(it engine.Item[T]) {
-	s := p.ready()
 	s.store.Put(0, it)
 	s.store.Mirror(&p.view)
 }

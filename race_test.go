@@ -11,6 +11,7 @@ import (
 
 	"github.com/repool/repool"
 	"github.com/repool/repool/internal/check"
+	"github.com/repool/repool/internal/leak"
 	"github.com/repool/repool/internal/race"
 )
 
@@ -70,10 +71,11 @@ var checkedRaces = map[string]func(){
 		o := pool.Get()
 		inTurn(func() { pool.Put(o) }, func() { unrelated = o.id })
 	},
-	"read of a slice": func() {
+	"read of a slice, while watching for leaks": func() {
+		defer leak.Start().Stop()
 		pool := repool.SlicePool[int]{Dirty: true}
 		s := pool.Get(8)
-		inTurn(func() { pool.Put(s) }, func() { unrelated = s[5] })
+		inTurn(func() { pool.Put(s) }, func() { pool.Get(1); unrelated = s[5] })
 	},
 	"read of a buffer": func() {
 		var pool repool.BufferPool

@@ -75,19 +75,7 @@ func publish[S, T any](l *atomic.Pointer[S], state *S, c *core[T], name string) 
 	first = l.CompareAndSwap(nil, state)
 	race.Enable()
 	if first && name != "" {
-		race.Apart(func() { register(name, &c.store) })
+		race.Apart(func() { registry.Add(&registry.Memory, name, &c.store, (*engine.Store[T]).Stats) })
 	}
 	return first
-}
-
-func register[T any](name string, store *engine.Store[T]) {
-	var expired uint64 // the registry reads a pool from one goroutine at a time
-	registry.Add(&registry.Memory, name, store, func(store *engine.Store[T]) registry.MemoryStats {
-		// A Get that overlaps an expiry can take back a value already counted.
-		// Monitoring would mistake that for a restart.
-		st := store.Stats()
-		expired = max(expired, st.Expired)
-		st.Expired = expired
-		return st
-	})
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
+	"unsafe"
 	"weak"
 
 	"github.com/repool/repool/internal/race"
@@ -23,6 +25,11 @@ const largeBuffer = 64 << 10
 type tenure struct {
 	limit time.Duration // negative: none. Never changes
 
+	// vetted has a mark for buffers that were found within their term since the
+	// last sweep, so that a busy one skips the clock and the lock. Two buffers
+	// that share an entry only cost each other that saving.
+	vetted [512]atomic.Uint32
+
 	mu      sync.Mutex // guards the rest
 	terms   map[weak.Pointer[bytes.Buffer]]term
 	purgeAt int // the size of terms at which collected buffers are removed
@@ -40,12 +47,30 @@ func newTenure(limit time.Duration) (t *tenure) {
 	return t
 }
 
-// over reports whether b, of capacity size, has served its term.
+// over reports whether b, of capacity size, has served its term. It looks once
+// for each value of sweeps.
 //
 //go:norace
-func (t *tenure) over(b *bytes.Buffer, size int) (over bool) {
-	if now, ok := upkeep.Now(); ok && t.limit >= 0 {
-		race.Apart(func() { over = t.overAt(now, weak.Make(b), size) })
+func (t *tenure) over(b *bytes.Buffer, size int, sweeps uint32) bool {
+	const golden = 0x9e3779b97f4a7c15
+	hash := (uint64(uintptr(unsafe.Pointer(b))) + uint64(size)) * golden
+	entry, mark := &t.vetted[hash>>55], uint32(hash>>23)+sweeps
+	race.Disable()
+	vetted := entry.Load() == mark
+	race.Enable()
+	if vetted || t.limit < 0 {
+		return false
+	}
+
+	now, ok := upkeep.Now()
+	if !ok {
+		return false
+	}
+	var over bool
+	if race.Apart(func() { over = t.overAt(now, weak.Make(b), size) }); !over {
+		race.Disable()
+		entry.Store(mark)
+		race.Enable()
 	}
 	return over
 }

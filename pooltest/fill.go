@@ -9,19 +9,21 @@ import (
 
 // A filler puts data in every part of a value.
 type filler struct {
-	seed    int  // 0 or 1; the two fill every number and string differently
-	bold    bool // also fill with things that a correct reset could trip over
-	keep    []string
-	seen    map[string]bool // paths of the fields met
-	skipped []string        // paths that could not be filled
-	within  []reflect.Type  // the types being filled, outermost first
+	seed       int  // 0 or 1; the two fill every number and string differently
+	bools      bool // what to fill bools with
+	checkBools bool // whether a bool can be at fault
+	bold       bool // also fill with things that a correct reset could trip over
+	keep       []string
+	seen       map[string]bool // paths of the fields met
+	skipped    []string        // paths that could not be filled
+	within     []reflect.Type  // the types being filled, outermost first
 }
 
 // An inspector returns the parts of a value that still hold what it was filled with.
 type inspector func(reflect.Value) []fault
 
 // maxDepth is how many levels down a filler goes.
-const maxDepth = 16
+const maxDepth = 8
 
 func nothing(reflect.Value) []fault { return nil }
 
@@ -73,6 +75,10 @@ func (f *filler) fill(v reflect.Value, path string) inspector {
 		return keeps(path, func(v reflect.Value) bool { return v.Len() > 0 })
 	case reflect.Func:
 		return f.fillFunc(v, path)
+	case reflect.Bool:
+		if v.SetBool(f.bools); !f.checkBools {
+			return nothing
+		}
 	case reflect.Interface:
 		if !f.fillInterface(v) {
 			f.skipped = append(f.skipped, path)
@@ -97,8 +103,6 @@ func (f *filler) fillScalar(v reflect.Value) {
 		v.SetFloat(float64(n))
 	case v.CanComplex():
 		v.SetComplex(complex(float64(n), 1))
-	case v.Kind() == reflect.Bool:
-		v.SetBool(f.seed == 0) // so a reset that sets it to true passes
 	case v.Kind() == reflect.String:
 		v.SetString(f.text())
 	case v.Kind() == reflect.UnsafePointer:

@@ -92,6 +92,25 @@ func TestVerifyMemory(t *testing.T) {
 	}
 }
 
+func TestVerifyFindsLateWrites(t *testing.T) {
+	if !check.Enabled {
+		t.Skip("needs -tags repoolcheck")
+	}
+	var storage repool.SlicePool[byte]
+	var buffers repool.BufferPool
+	var line string
+	r := record(t, func(t testing.TB) {
+		pooltest.Verify(t)
+		s := storage.Get(100)
+		line = func() string { buffers.Put(bytes.NewBuffer(s)); return here() }() // no leak
+		s[0] = 1
+	})
+	if len(r.errors) != 1 || !strings.Contains(r.errors[0], "write after Put") || !strings.Contains(r.errors[0], line) {
+		t.Errorf("got %q, want one write after the Put at %s", r.errors, line)
+	}
+	runtime.KeepAlive(&buffers)
+}
+
 func TestVerifyLeases(t *testing.T) {
 	pool, err := resource.New(resource.Config[int]{Max: 4, Open: func(context.Context) (int, error) { return 1, nil }})
 	if err != nil {
@@ -234,6 +253,8 @@ func TestCheckResetMessages(t *testing.T) {
 		items  []*int
 		owner  *int
 		Amount big.Int
+		Shared bool
+		timer  *time.Timer
 	}
 	for name, tc := range map[string]struct {
 		reset     func(*holder)
@@ -244,7 +265,14 @@ func TestCheckResetMessages(t *testing.T) {
 		"kept":         {reset: func(h *holder) { *h = holder{owner: h.owner} }, keep: []string{"owner"}, logs: "Amount could not be filled"},
 		"unknown keep": {reset: func(h *holder) { *h = holder{} }, keep: []string{"Owner"}, err: "no field Owner"},
 		"panic":        {reset: func(*holder) { panic("boom") }, err: "panicked: boom"},
-		"nil":          {err: "nil function"},
+		"one branch": {err: "owner kept", reset: func(h *holder) {
+			if *h = (holder{Shared: h.Shared, owner: h.owner}); !h.Shared {
+				h.owner = nil
+			}
+			h.Shared = false
+		}},
+		"timer": {reset: func(h *holder) { h.timer.Stop(); *h = holder{timer: h.timer} }},
+		"nil":   {err: "nil function"},
 		"closes": {logs: "conn could not be filled", reset: func(h *holder) {
 			if h.conn != nil {
 				h.conn.Close()

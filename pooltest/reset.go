@@ -57,17 +57,30 @@ func CheckReset[T any](t testing.TB, reset func(*T), keep ...string) {
 func try[T any](reset func(*T), keep []string, bold bool) (f *filler, faults []fault, failure any) {
 	defer func() { failure = recover() }()
 
-	// A field that reset sets to a default can equal one filling by chance, but
-	// not two that differ everywhere.
-	var kept [2][]fault
-	for seed := range kept {
+	run := func(style filler) []fault {
 		v := new(T)
-		f = &filler{seed: seed, bold: bold, keep: keep, seen: make(map[string]bool)}
+		f = &style
+		f.bold, f.keep, f.seen = bold, keep, make(map[string]bool)
 		inspect := f.fill(reflect.ValueOf(v).Elem(), "")
 		reset(v)
-		kept[seed] = inspect(reflect.ValueOf(v).Elem())
+		return inspect(reflect.ValueOf(v).Elem())
 	}
-	return f, slices.DeleteFunc(kept[0], func(x fault) bool { return !slices.Contains(kept[1], x) }), nil
+	// A field that reset sets to a default can equal one filling by chance, but
+	// not two that differ in it. And reset may branch on a bool, so the other
+	// fields get both their fillings under each value of the bools.
+	for _, pair := range [][2]filler{
+		{{seed: 0, bools: true, checkBools: true}, {seed: 1, checkBools: true}},
+		{{seed: 0, bools: true}, {seed: 1, bools: true}},
+		{{seed: 0}, {seed: 1}},
+	} {
+		first, second := run(pair[0]), run(pair[1])
+		for _, x := range first {
+			if slices.Contains(second, x) && !slices.Contains(faults, x) {
+				faults = append(faults, x)
+			}
+		}
+	}
+	return f, faults, nil
 }
 
 // A fault is a field that kept its data.

@@ -16,6 +16,10 @@ import (
 // fillStandard fills v through its methods, or leaves it zero, if it is a struct
 // of the standard library whose fields must not be set one by one.
 func (f *filler) fillStandard(v reflect.Value, path string) (inspector, bool) {
+	if v.Type() == reflect.TypeFor[*time.Timer]() { // it holds no data, but a zero one panics
+		v.Set(reflect.ValueOf(time.NewTimer(time.Hour)))
+		return nothing, true
+	}
 	if !isOpaque(v.Type()) {
 		return nil, false
 	}

@@ -16,7 +16,8 @@ import (
 // after cleanups that were registered later. It does not wait for goroutines.
 //
 // Leases of package resource are always checked. Memory pools are checked only
-// with -tags repoolcheck; without it, Verify logs that.
+// with -tags repoolcheck; without it, Verify logs that. With the tag it also
+// reports writes after Put that the pools have not yet come across.
 //
 // It sees the whole process, so it would blame a test for what a parallel test
 // holds. Call it in a test that is not parallel: it then covers that test's
@@ -26,13 +27,16 @@ func Verify(t testing.TB) {
 	if !check.Enabled {
 		t.Log("pooltest: memory pools were not checked; run the test with -tags repoolcheck")
 	}
-	watch := leak.Start()
+	watch, audit := leak.Start(), check.StartAudit()
 	t.Cleanup(func() {
 		t.Helper()
 		defer watch.Stop()
 
 		for _, loan := range watch.Outstanding() {
 			t.Errorf("pooltest: %s was not given back; taken at:\n%v", loan.What, loan.Taken)
+		}
+		for _, report := range audit.Reports() {
+			t.Errorf("%s", report)
 		}
 	})
 }

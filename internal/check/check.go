@@ -19,18 +19,24 @@ import (
 
 // A Value is a pooled value as the checks see it.
 type Value struct {
-	What string // such as `a []byte of pool "frames"`
-	// Regions begins with the value itself: an object, a slice's storage or a
-	// buffer's header. A buffer adds its storage, and any that it outgrew.
+	What    string // such as `a []byte of pool "frames"`
 	Regions [3]Region
 }
 
-// A record is one release of a value. Apart from the checksums, which its
-// releaser sets, it is immutable.
+// The indexes of a value's regions.
+const (
+	selfRegion     = iota // an object, a slice's storage or a buffer's header
+	storageRegion         // a buffer's storage
+	outgrownRegion        // storage that a buffer had when it was lent
+)
+
+// A record is one release of a value. Its releaser sets the checksums, and
+// then order, under the ledger's lock. The rest is immutable.
 type record struct {
 	Value
 	call  string // the method that released it
 	where stack.Trace
+	order uint64 // among releases, from 1; 0 until it is sealed
 }
 
 // A released entry lapses when the pool lets go of the value's ticket. Until
@@ -50,6 +56,7 @@ func (lent) alive() bool { return true }
 
 var ledger struct {
 	sync.Mutex // guards the rest
+	releases   uint64
 	released   table[released]
 	lent       table[lent]
 	storage    table[storage]
@@ -88,7 +95,12 @@ func release(v Value, call string, clean func()) *record {
 		}
 	}
 	race.Release(unsafe.Pointer(r))
-	endLoans(&r.Regions[0])
+	lock()
+	ledger.releases++
+	r.order = ledger.releases
+	unlock()
+	endLoans(&r.Regions[selfRegion])
+	endLoans(&r.Regions[storageRegion]) // it may have come from a SlicePool
 	return r
 }
 
@@ -128,65 +140,17 @@ func (r *record) refuse(earlier *record) {
 		r.What, earlier.call, earlier.where, r.call, r.where))
 }
 
-// Inspect returns a report if the ticket's value was written to since its
-// release, and "" if not.
-//
-//go:norace
-func (t Ticket) Inspect() string { return t.record().inspect() }
-
-//go:norace
-func (r *record) inspect() string {
-	for i := range r.Regions {
-		if r.Regions[i].Len == 0 {
-			continue
-		}
-		if damage := r.Regions[i].damage(); damage != "" {
-			return r.report(i, damage)
-		}
-	}
-	return ""
-}
-
-//go:norace
-func (r *record) report(region int, damage string) string {
-	fault, remedy := "write after Put", "Finish with the value, and with every slice of it, before Put."
-	if r.call != "Put" || region == outgrownRegion {
-		fault, remedy = "write after Put or Grow", "Storage that was outgrown is no longer yours: use only the new storage."
-	}
-	return "repool: " + fault + " to " + r.What + ": " + damage + " while it was in the pool. " + remedy +
-		"\n\ngiven back by " + r.call + ":\n" + r.where.String()
-}
-
 // Lend notes that v leaves its pool, with its ticket unless it is new. It
 // panics if v was written to while it was there.
 //
 //go:norace
 func Lend(v Value, t Ticket) {
-	if r := t.record(); r != nil {
-		r.end()
-	}
-	if self := &v.Regions[0]; self.Len > 0 && leak.Watching() {
+	t.End()
+	if self := &v.Regions[selfRegion]; self.Len > 0 && leak.Watching() {
 		entry := lent{self.Ptr, leak.Take(v.What)}
 		lock()
 		ledger.lent.set(self.span(), entry)
 		unlock()
-	}
-}
-
-// end forgets the release, and panics if the value was written to since.
-//
-//go:norace
-func (r *record) end() {
-	race.Acquire(unsafe.Pointer(r))
-	lock()
-	for i := range r.Regions {
-		if r.Regions[i].Len > 0 {
-			ledger.released.take(r.Regions[i].span())
-		}
-	}
-	unlock()
-	if fault := r.inspect(); fault != "" {
-		panic(fault)
 	}
 }
 

@@ -45,11 +45,15 @@ func TestDamage(t *testing.T) {
 		"byte 32 of 33 became 0x01": {Bytes(scratch), func() { scratch[32] = 1 }},
 		"contents changed":          {Region{Ptr: unsafe.Pointer(object), Len: int(unsafe.Sizeof(*object))}, func() { object[3]++ }},
 	} {
+		audit := StartAudit()
 		r := release(Value{Regions: [3]Region{tc.Region}}, "Grow", noCleaning)
-		if fault := r.inspect(); fault != "" {
-			t.Errorf("untouched memory: %s", fault)
+		if reports := audit.Reports(); len(reports) > 0 {
+			t.Errorf("untouched memory: %s", reports)
 		}
 		tc.write()
+		if reports := audit.Reports(); len(reports) != 1 || !strings.Contains(reports[0], want) {
+			t.Errorf("the audit found %q, want %q", reports, want)
+		}
 		if message := panicOf(r.end); !strings.Contains(message, want) || !strings.Contains(message, "TestDamage") {
 			t.Errorf("got %q, want %q and the stack", message, want)
 		}

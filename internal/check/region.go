@@ -57,23 +57,24 @@ func (r *Region) seal() {
 	}
 }
 
-// damage describes how the region has changed since seal, or returns "".
+// changed reports whether the region has been written to since seal.
+//
+//go:norace
+func (r *Region) changed() bool {
+	if r.Scratch {
+		return bytes.Count(r.bytes(), poison) != r.Len
+	}
+	return r.Len > 0 && maphash.Bytes(seed, r.bytes()) != r.sum
+}
+
+// damage describes how a changed region differs.
 //
 //go:norace
 func (r *Region) damage() string {
-	b := r.bytes()
-	if !r.Scratch {
-		if maphash.Bytes(seed, b) != r.sum {
-			return "its contents changed"
+	for i, c := range r.bytes() {
+		if r.Scratch && c != Poison {
+			return fmt.Sprintf("byte %d of %d became %#02x", i, r.Len, c)
 		}
-		return ""
 	}
-	if bytes.Count(b, poison) == len(b) {
-		return ""
-	}
-	i := 0
-	for i < len(b)-1 && b[i] == Poison {
-		i++
-	}
-	return fmt.Sprintf("byte %d of %d became %#02x", i, len(b), b[i])
+	return "its contents changed"
 }

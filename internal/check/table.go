@@ -88,6 +88,16 @@ func (t *table[E]) purge(n *node[E]) *node[E] {
 	return n
 }
 
+// list appends the tree's nodes to a slice of the caller's, until that has limit.
+//
+//go:norace
+func (n *node[E]) list(to []*node[E], limit int) []*node[E] {
+	if n == nil || len(to) >= limit {
+		return to
+	}
+	return n.right.list(n.left.list(append(to, n), limit), limit)
+}
+
 // split parts a tree into the nodes that start before at, and the others.
 //
 //go:norace

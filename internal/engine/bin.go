@@ -13,8 +13,26 @@ type Bin[T any] struct {
 	dry     atomic.Uint32 // Gets that found the bin empty and could borrow
 }
 
-// mayBorrow reports whether a Get that found the bin empty should try larger
-// bins. A borrowed value goes back to its own bin, so steady demand would stay
+// mayHave reports, without a lock, whether the caller's P could find a value.
+//
+//go:norace
+func (b *Bin[T]) mayHave() bool {
+	p := proc.Pin()
+	proc.Unpin()
+	locals := b.all()
+	if p < len(locals) && (locals[p].stocked.Load() || locals[p].inHand() > 0 || locals[p].slotFull()) {
+		return true
+	}
+	for _, l := range locals {
+		if l.stocked.Load() {
+			return true
+		}
+	}
+	return false
+}
+
+// mayBorrow reports whether a Get that found the bin empty should take from
+// a larger one. A borrowed value goes back to its own bin, so steady demand would stay
 // on the slow path for good. Refusing now and then gets this bin a value.
 //
 //go:norace

@@ -43,29 +43,24 @@ func (b *budget) give(n int) {
 	}
 }
 
-// advance returns between least and most bytes of credit for a hand. That
-// includes paid, the bytes of the values that the hand starts with.
+// advance returns most bytes of credit for a hand or, if the store is nearly
+// full, no fewer than least. That includes paid, the bytes of the values that the
+// hand starts with.
 //
 //go:norace
 func (b *budget) advance(paid, least, most int) (credit int, ok bool) {
 	if b.max == 0 {
 		return most, true
 	}
-	return b.advanceLimited(paid, least, most)
-}
-
-//go:norace
-func (b *budget) advanceLimited(paid, least, most int) (credit int, ok bool) {
-	allowed, ok := withdraw(&b.loose, least, most)
-	if !ok {
+	if _, ok := withdraw(&b.loose, most, most); !ok {
 		return 0, false
 	}
-	if extra, ok := withdraw(&b.free, least-paid, allowed-paid); ok {
-		b.loose.Add(int64(allowed - paid - extra))
-		return paid + extra, true
+	extra, ok := withdraw(&b.free, least-paid, most-paid)
+	if ok {
+		credit = paid + extra
 	}
-	b.loose.Add(int64(allowed))
-	return 0, false
+	b.loose.Add(int64(most - credit))
+	return credit, ok
 }
 
 // settle ends a hand's credit, leaving kept bytes paid for.

@@ -235,6 +235,41 @@ func TestSteadyDemandStopsBorrowing(t *testing.T) {
 	t.Error("never stopped borrowing")
 }
 
+func TestBatchesCostLittleBesideASmallBudget(t *testing.T) {
+	needHands(t)
+	for _, size := range []int{64, 1 << 10, 8 << 10} {
+		s := newStore(1, Config{HandBytes: 128 << 10, MaxBytes: 512 << 10})
+		for range 40 { // until the P is busy
+			drain(s)
+			for range (512 << 10) / size {
+				put(s, &value{size: size})
+			}
+		}
+		cells := 0
+		for b := s.bins[0].At(0).shelf; b != nil; b = b.next {
+			cells += len(b.cells)
+		}
+		if idle := s.Stats().Idle; cells > 8*idle {
+			t.Errorf("%d values of %d bytes take %d cells", idle, size, cells)
+		}
+	}
+}
+
+func TestEveryBinGetsAHandUnderABudget(t *testing.T) {
+	needHands(t)
+	s := newStore(40, Config{HandBytes: 128 << 10, MaxBytes: 1 << 20})
+	for range 2 {
+		for bin := range s.bins {
+			put(s, &value{bin: bin, size: 1 << 10})
+		}
+	}
+	for bin := range s.bins {
+		if s.bins[bin].At(0).Hand() == nil {
+			t.Errorf("bin %d has no hand", bin)
+		}
+	}
+}
+
 func TestLocalsShareNoCacheLine(t *testing.T) {
 	var l Local[*value]
 	if bits.UintSize == 64 && (unsafe.Sizeof(l)%cacheLine != 0 || unsafe.Offsetof(l.stocked) != cacheLine) {

@@ -6,26 +6,34 @@ package engine
 //go:norace
 func (s *Store[T]) keep(b *Bin[T], it Item[T]) {
 	l := s.enter(b)
-	switch {
-	case l.push(it):
-	case it.Size <= s.handBytes && s.dealing() && s.freshHand(l, it.Size):
-		l.push(it)
-	case s.budget.take(it.Size) || s.stow(l) && s.budget.take(it.Size):
-		l.shelveOne(it, s.uniformSize)
-		l.counts[kept]++
-	default:
-		l.counts[overBudget]++
+	done := l.push(it)
+	if !done && it.Size <= s.maxHandSize && s.dealing() {
+		done = s.freshHand(l, it.Size) && l.push(it)
+	}
+	if !done {
+		s.keepOnShelf(l, it)
 	}
 	l.leave()
+}
+
+//go:norace
+func (s *Store[T]) keepOnShelf(l *Local[T], it Item[T]) {
+	paid := s.budget.take(it.Size)
+	if !paid && s.stow(l) { // which frees the hand's unused credit
+		paid = s.budget.take(it.Size)
+	}
+	if !paid {
+		l.counts[overBudget]++
+		return
+	}
+	l.shelveOne(it, s.uniformSize)
+	l.counts[kept]++
 }
 
 // take finds a value in the caller's hand, on its shelf or on another P's.
 //
 //go:norace
 func (s *Store[T]) take(b *Bin[T]) (it Item[T], ok bool) {
-	if len(b.all()) == 0 {
-		return it, false
-	}
 	l := s.enter(b)
 	if it, ok = l.takeSlot(); !ok {
 		it, ok = l.pop()
@@ -81,11 +89,15 @@ func (s *Store[T]) refill(l, from *Local[T]) (Item[T], bool) {
 		return s.takeOne(from)
 	}
 	s.stow(l)
-	credit, ok := s.budget.advance(b.bytes(), b.bytes(), bytes)
+	want := bytes
+	if s.budget.max != 0 {
+		want = max(b.bytes(), l.appetite)
+	}
+	credit, ok := s.budget.advance(b.bytes(), b.bytes(), want)
 	if !ok {
 		return s.takeOne(from)
 	}
-	s.deal(l, from.unshelve(&from.shelf), n, credit)
+	s.deal(l, from.unshelve(&from.shelf), cellsFor(n, bytes, b.bytes()/b.n), credit)
 	if from != l && l.spare != nil {
 		from.recycle(l.empty(0, s.uniformSize)) // a P that only puts would otherwise allocate batches
 	}

@@ -24,16 +24,32 @@ func (s *Store[T]) handLimits(l *Local[T]) (n, bytes int) {
 	return busyFactor * handLen, s.busyHandBytes
 }
 
-// freshHand gives an entered local an empty hand with room for need bytes, if
-// the budget allows.
+// cellsFor returns how many cells to give a hand with those limits, for values of
+// the given size. A long batch that stayed mostly empty would waste memory.
+func cellsFor(n, bytes, size int) int {
+	if size > 2*bytes/n {
+		return handLen
+	}
+	return n
+}
+
+// freshHand gives an entered local an empty hand with room for size bytes, and
+// reports whether the budget allowed it.
 //
 //go:norace
-func (s *Store[T]) freshHand(l *Local[T], need int) bool {
+func (s *Store[T]) freshHand(l *Local[T], size int) bool {
 	s.stow(l)
 	n, bytes := s.handLimits(l)
-	credit, ok := s.budget.advance(0, need, bytes)
+	want := bytes
+	if s.budget.max != 0 {
+		// All bins share the credit, so a hand gets more only as it proves too small.
+		want = min(bytes, 2*max(size, l.appetite))
+	}
+	credit, ok := s.budget.advance(0, size, want)
 	if ok {
+		n = cellsFor(n, bytes, size)
 		s.deal(l, l.empty(n, s.uniformSize), n, credit)
+		l.appetite = want
 	}
 	return ok
 }
@@ -51,7 +67,7 @@ func (s *Store[T]) deal(l *Local[T], b *batch[T], n, credit int) {
 	}
 	l.dealt, l.hand, l.limit, l.credit = b, Hand(&b.cells[0]), uintptr(n), credit
 	l.in.add(counter(b.n))
-	l.counts[kept] -= uint64(b.n) // these were not Puts
+	l.counts[dealtIn] += uint64(b.n)
 	l.exchanges = min(l.exchanges+1, busyExchanges)
 }
 
@@ -64,7 +80,7 @@ func (s *Store[T]) stow(l *Local[T]) bool {
 	l.dealt, l.hand = nil, nil
 	if n > 0 {
 		l.out.add(counter(n))
-		l.counts[hit] -= uint64(n) // these were not Gets
+		l.counts[movedOut] += uint64(n)
 	}
 	if b == nil {
 		l.counts[expired] += uint64(n)

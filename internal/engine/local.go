@@ -17,13 +17,14 @@ type Local[T any] struct {
 	in, out counter
 
 	// These are written under mu, and read by the local's P without it.
-	hand   Hand    // only the local's P sets it, or looks inside; anyone may take it away
-	limit  uintptr // most values in the hand
-	credit int     // most bytes in the hand
+	hand     Hand    // only the local's P sets it, or looks inside; anyone may take it away
+	limit    uintptr // most values in the hand
+	credit   int     // most bytes in the hand
+	appetite int     // the credit that the last fresh hand asked for
 
 	index int // of the P; never changes
 
-	_ [cacheLine - 104]byte // other Ps use what follows
+	_ [cacheLine - 112]byte // other Ps use what follows; on 64-bit machines, each part fills a line
 
 	stocked atomic.Bool // shelf != nil; written under mu, read without it
 
@@ -34,9 +35,7 @@ type Local[T any] struct {
 	spare      *batch[T]  // empty batches
 	shelved    int        // values on the shelf
 	shelfBytes int64
-	counts     [events]uint64 // to these, out adds hits and in adds values kept
-
-	_ [16]byte // makes the size a multiple of cacheLine on 64-bit machines
+	counts     [events]uint64 // apart from what the counters above count
 }
 
 // cacheLine covers the largest line in common use, and pairs of smaller lines

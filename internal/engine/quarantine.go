@@ -7,8 +7,9 @@ import (
 )
 
 // In a checked build, a value waits for this many further Gets and Puts before
-// it can be lent again, unless more than this many bytes are waiting. A late
-// write then lands on a value that is being watched, not on its next user.
+// it can be lent again, unless more than this many bytes, or half the budget, are
+// waiting. A late write then lands on a value that is being watched, not on its
+// next user.
 const (
 	holdCalls = 64
 	holdBytes = 4 << 20
@@ -60,13 +61,18 @@ func (s *Store[T]) hold(b *Bin[T], it Item[T]) {
 //
 //go:norace
 func (s *Store[T]) advance() {
-	q, fault := &s.held, ""
+	q, most := &s.held, int64(holdBytes)
+	if s.budget.max != 0 {
+		most = min(most, s.budget.max/2)
+	}
+	var damaged *inmate[T]
 	race.Disable()
 	q.mu.Lock()
 	q.calls++
-	for q.head != nil && (q.head.due <= q.calls || q.bytes > holdBytes) {
+	for q.head != nil && (q.head.due <= q.calls || q.bytes > most) {
 		in := q.remove()
-		if fault = in.Ticket.Inspect(); fault != "" {
+		if in.Ticket.Damaged() {
+			damaged = in
 			s.discard(in)
 			break
 		}
@@ -76,8 +82,8 @@ func (s *Store[T]) advance() {
 	}
 	q.mu.Unlock()
 	race.Enable()
-	if fault != "" {
-		panic(fault)
+	if damaged != nil {
+		damaged.Ticket.End() // panics
 	}
 }
 

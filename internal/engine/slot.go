@@ -79,7 +79,9 @@ func (s *Slot) expireSlot(maxAge int) (left bool) {
 //go:norace
 func (s *Slot) slotFull() bool { return atomic.LoadPointer(&s.value) != nil }
 
-// slotExpired returns the number of values that sweeps took and no Get did.
+// slotExpired returns the number of values that sweeps took and no Get did. At
+// rest that is the values unaccounted for. During a Fill or Take, that figure can
+// be one too high, so swept caps it.
 //
 //go:norace
 func (s *Slot) slotExpired() uint64 {

@@ -17,6 +17,8 @@ const (
 	kept                    // a Put to a shelf
 	overBudget              // a Put over MaxBytes
 	expired                 // an idle value let go
+	dealtIn                 // a value that entered a hand, but not by a Put
+	movedOut                // a value that left a hand or slot, but not by a Get
 	events
 )
 
@@ -74,12 +76,12 @@ func (s *Store[T]) Stats() (st registry.MemoryStats) {
 	}
 	race.Enable()
 
-	st.Hits = counts[hit]
+	st.Hits = counts[hit] - counts[movedOut]
 	st.Gets = st.Hits + counts[Miss]
 	st.DropsBySize = counts[TooLarge]
 	st.DropsByBudget = counts[overBudget]
 	st.Drops = st.DropsBySize + st.DropsByBudget + counts[Dropped]
-	st.Puts = st.Drops + counts[kept]
+	st.Puts = st.Drops + counts[kept] - counts[dealtIn]
 	st.Expired = counts[expired]
 	return st
 }

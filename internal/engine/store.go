@@ -54,13 +54,15 @@ type Store[T any] struct {
 	bins          []Bin[T]
 	slots         bool
 	uniformSize   int
+	maxHandSize   int // of a value that starts a hand
 	handBytes     int
 	busyHandBytes int
 	keeper        *upkeep.Keeper
 
 	// awake is set while sweeps are certain to come. Hands are dealt only then,
 	// so a Put that must wake the keeper always takes the slow path.
-	awake atomic.Bool
+	awake  atomic.Bool
+	sweeps atomic.Uint32
 
 	// mu is held to add locals to a bin, and to visit all of a bin's locals.
 	mu sync.Mutex
@@ -74,12 +76,14 @@ type Store[T any] struct {
 //go:norace
 func (s *Store[T]) Init(bins []Bin[T], c Config) {
 	s.bins, s.uniformSize = bins, c.UniformSize
-	s.handBytes, s.busyHandBytes = c.HandBytes, busyFactor*c.HandBytes
+	s.maxHandSize, s.handBytes, s.busyHandBytes = c.HandBytes, c.HandBytes, busyFactor*c.HandBytes
 	s.slots = Inline && c.Slots && c.MaxBytes == 0 && c.UniformSize <= maxSlotSize
 	if c.MaxBytes > 0 {
 		s.budget.init(c.MaxBytes)
-		// A small budget is not worth splitting: its values all use the shelves.
-		share := c.MaxBytes / int64(8*runtime.GOMAXPROCS(0)*min(len(bins), 8))
+		// A hand that may hold only a few values is not worth its batch, so under
+		// a small budget all values use the shelves.
+		share := c.MaxBytes / int64(8*runtime.GOMAXPROCS(0))
+		s.maxHandSize = int(min(int64(s.maxHandSize), share/8))
 		s.handBytes = int(min(int64(s.handBytes), share))
 		s.busyHandBytes = int(min(int64(s.busyHandBytes), share))
 	}
@@ -102,10 +106,12 @@ func (s *Store[T]) Get(first, last int) (it Item[T], ok bool) {
 		s.advance()
 	}
 	race.Disable()
-	it, ok = s.take(&s.bins[first])
-	if !ok && last > first && s.bins[first].mayBorrow() {
-		for i := first + 1; !ok && i <= last; i++ {
-			it, ok = s.take(&s.bins[i])
+	for i := first; !ok && i <= max(first, last); i++ {
+		if b := &s.bins[i]; b.mayHave() {
+			if i > first && !s.bins[first].mayBorrow() {
+				break
+			}
+			it, ok = s.take(b)
 		}
 	}
 	race.Enable()
@@ -115,10 +121,31 @@ func (s *Store[T]) Get(first, last int) (it Item[T], ok bool) {
 	return it, ok
 }
 
+// Sweeps returns how many sweeps there have been, modulo 2³².
+//
+//go:norace
+func (s *Store[T]) Sweeps() uint32 {
+	race.Disable()
+	n := s.sweeps.Load()
+	race.Enable()
+	return n
+}
+
 // Put keeps a value in a bin, unless that would exceed the budget.
 //
 //go:norace
 func (s *Store[T]) Put(bin int, it Item[T]) {
+	if b := &s.bins[bin]; Inline {
+		if p := proc.Pin(); b.Has(p) {
+			l := b.At(p)
+			if h := l.Hand(); h != nil && l.CanPush(h, it.Size) {
+				l.Push(h, it.Value, it.Size)
+				proc.Unpin()
+				return
+			}
+		}
+		proc.Unpin()
+	}
 	race.Disable()
 	if check.Enabled {
 		s.hold(&s.bins[bin], it)

@@ -35,6 +35,7 @@ func (s *Store[T]) Sweep() (again bool) {
 	race.Disable()
 	// A Put that the sweep does not see finds awake unset, and wakes the keeper.
 	s.awake.Store(false)
+	s.sweeps.Add(1)
 	again = s.expire(lifespan)
 	s.awake.Store(again)
 	race.Enable()
@@ -73,7 +74,7 @@ func (s *Store[T]) expire(maxAge int) (left bool) {
 //go:norace
 func (s *Store[T]) expireHand(l *Local[T], maxAge int) {
 	l.park()
-	l.exchanges = 0
+	l.exchanges, l.appetite = 0, 0
 	b := l.dealt
 	if b == nil {
 		return
@@ -118,7 +119,7 @@ func (s *Store[T]) Reclaim() {
 			if proc.Pin(); l.index >= runtime.GOMAXPROCS(0) {
 				s.stow(l)
 				if it, ok := l.takeSlot(); ok {
-					l.counts[hit]-- // this was not a Get
+					l.counts[movedOut]++
 					l.shelveOne(it, s.uniformSize)
 				}
 			}

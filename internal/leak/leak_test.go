@@ -24,7 +24,7 @@ func TestWatchesSeeLaterLoans(t *testing.T) {
 		t.Errorf("the outer watch has %v, want the first and second loans", got)
 	}
 	outer.Stop()
-	if first.Return(); Watching() || out != nil {
+	if first.Return(); Watching() || open.next != &open {
 		t.Error("loans are still kept after the last watch")
 	}
 }
