@@ -55,6 +55,8 @@ func layOut(src *ssa.Function, fn *Func) []*ssa.BasicBlock {
 	}
 	for head := range slices.Backward(fn.Blocks) {
 		markLoop(fn.Blocks, head)
+		_, returns := order[head].Instrs[len(order[head].Instrs)-1].(*ssa.Return)
+		fn.Blocks[head].Doomed = !returns && !slices.ContainsFunc(fn.Blocks[head].Succs, func(i int) bool { return !fn.Blocks[i].Doomed })
 	}
 	return order
 }

@@ -68,8 +68,8 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				if field := loadedField(in.Map); field != nil && !maker {
 					p.habitsOf(field).Updated = true
 				}
-			case *ssa.Call:
-				p.learnCall(&in.Call)
+			case ssa.CallInstruction:
+				p.learnCall(in.Common())
 			}
 		}
 	}
@@ -91,6 +91,9 @@ func (p *Package) learnOverwrite(t types.Type) {
 }
 
 func (p *Package) learnCall(call *ssa.CallCommon) {
+	if field := loadedField(call.Value); call.IsInvoke() && field != nil && call.Method.Name() == "Reset" {
+		p.habitsOf(field).Emptied = true
+	}
 	if len(call.Args) == 0 {
 		return
 	}

@@ -45,6 +45,7 @@ type Block struct {
 	Idom    int   // the immediate dominator; -1 for the entry
 	LoopEnd int   // the last block of the loop that starts here, or -1
 	InLoop  bool  // it can be reached from itself
+	Doomed  bool  // every path from it panics or exits
 	Gate    bool  // its branch either enters a loop, by Succs[0], or skips it
 	Short   bool  // a loop starts here that runs a few times at most
 	Live    []Reg // the registers that are read later, counting from after the phis

@@ -126,6 +126,9 @@ func (t *tracer) bookHandback(s *state, ref poolRef, v *value, typ *sketch.Type,
 		return // its callers know more
 	}
 	h.cells = t.survey(s, v, typ, owned)
+	if _, known := h.cells[""]; !known && root.origin == returned && root.site.in.Call != nil {
+		h.cells[""] = cell{condition: vague} // the call may have cleaned it
+	}
 	if !slices.ContainsFunc(a.handbacks, func(o *handback) bool {
 		return o.put == at && o.made == h.made && o.seen == h.seen && o.measured == h.measured && maps.Equal(o.cells, h.cells)
 	}) {

@@ -173,6 +173,13 @@ func (s *state) compared(v *value) bool {
 	})
 }
 
+// isNil reports whether the path has found v to be nil or zero.
+func (s *state) isNil(v *value) bool {
+	a, ok := termOf(v)
+	is, settled := s.decide(fact{a: a, holds: true})
+	return ok && is && settled
+}
+
 // failed reports whether an error is known not to be nil.
 func (s *state) failed(err *value) bool {
 	if err.has(nonNil) || err.typ != nil {

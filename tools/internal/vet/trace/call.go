@@ -242,6 +242,13 @@ func (t *tracer) change(s *state, c *call, i int) {
 	case as.Kind == sketch.SliceOf && (arg.ref == nil || !isVarargs(arg.ref)):
 		t.changeSlice(s, c, arg)
 	case c.Std && !c.Virtual && arg.fn == nil && readsOnly(c):
+		if c.Pkg == "fmt" && arg.ref != nil && isVarargs(arg.ref) {
+			for _, p := range t.load(s, arg.ref).parts {
+				if typ := p.typ.Source(); typ != nil && !hasMethodLike(typ, "String") && !hasMethodLike(typ, "Error") {
+					t.exposeWhole(s, p.value, typ, c.at)
+				}
+			}
+		}
 	case c.Dynamic || c.Virtual && i > 0 || c.Pkg == t.pkg.Path() && !c.Virtual && i > 0:
 		t.exposeHandout(s, arg, c.at)
 		t.forget(s, arg, c.at, handedOut)

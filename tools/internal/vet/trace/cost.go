@@ -132,7 +132,7 @@ func (t *tracer) noteGet(c *call) {
 
 // checkMadePools reports pools that live for a single use.
 func (t *tracer) checkMadePools() {
-	if name := t.root.Short; name == "main" || strings.HasPrefix(name, "init") || strings.HasSuffix(t.root.File, "_test.go") {
+	if name := t.root.Short; name == "main" || strings.HasPrefix(name, "init") || t.inTest() {
 		return
 	}
 	for _, m := range t.made {
@@ -161,7 +161,7 @@ func (t *tracer) flagDeferred(s *state, regs []sketch.Reg, at *site) {
 			continue
 		}
 		t.reach(s, tuple(d.args...), func(v *value, _ *site) {
-			if root := v.root(); root != nil && (root.origin == pooled || root.origin == leased) && root.site.within(at.frame) != nil &&
+			if root := v.root(); v.isWatched() && root.site.within(at.frame) != nil &&
 				root.site.within(at.frame).scope == at.scope && !live(root) {
 				flagged := *d
 				flagged.piledUp = root
@@ -175,7 +175,7 @@ func (t *tracer) flagDeferred(s *state, regs []sketch.Reg, at *site) {
 func (t *tracer) checkPiledUp(s *state, c *call) {
 	if slices.ContainsFunc(s.released, func(r *release) bool { return r.object.root == c.piledUp }) {
 		r := fault(finding.Ineffective, "this deferred call runs only when the function returns, so each pass of the loop takes another value", "give it back at the end of the pass, or move the loop's body into a function")
-		t.report(&t.attempt.books, r, c.at, step{"Get", c.piledUp.site.within(c.at.frame)})
+		t.report(&t.attempt.books, r, c.at, step{"Get", t.source(c.piledUp, c.at.frame)})
 	}
 }
 
@@ -201,7 +201,10 @@ func (t *tracer) notePayload(s *state, n *node, v *value, at *site) {
 			t.notePayload(s, t.child(n, p.key), p.value, at)
 		}
 	}
-	if !v.has(bulky) && !isNewBuffer(v) || v.ref.root.site.repeats() > n.root.site.repeats() || t.accountOf(n).pool.Kind == inventory.Slices {
+	if old := t.load(s, n); v.isZero() && n == n.object() && old.has(appended) {
+		t.payloads = append(t.payloads, &payload{loan: n.root.loan, array: old.ref.whole(), at: at, checked: true})
+	}
+	if v.has(appended) || !v.has(bulky) && !isNewBuffer(v) || v.ref.root.site.repeats() > n.root.site.repeats() || t.accountOf(n).pool.Kind == inventory.Slices {
 		return
 	}
 	if v.typ != nil || v.ref.root.site.within(at.frame) == nil && v.ref.root.site.frame != n.root.site.frame {
@@ -213,12 +216,12 @@ func (t *tracer) notePayload(s *state, n *node, v *value, at *site) {
 
 // givePayloads notes the payloads that v leads to other than through their objects.
 func (t *tracer) givePayloads(s *state, v *value) {
-	if len(t.payloads) == 0 || v.isWatched() && v.ref.root.origin == pooled {
+	if len(t.payloads) == 0 || v.isWatched() && v.ref.root.origin == pooled && v.ref == v.ref.object() {
 		return
 	}
 	t.reach(s, v, func(v *value, _ *site) {
 		for _, p := range t.payloads {
-			p.given = p.given || v.root() == p.array.root
+			p.given = p.given || v.ref != nil && v.ref.below(p.array)
 		}
 	})
 }

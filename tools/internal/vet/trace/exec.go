@@ -219,6 +219,9 @@ func (e *execution) follow(s *state, from, to int, at *site) {
 		values := make([]*value, len(phis))
 		for i, phi := range phis {
 			values[i] = e.operand(s, at.fn, phi.Args[edge])
+			if phi.Kind == sketch.Bool && s.doubt != 0 && !e.fn.Dominates(s.doubt, to) {
+				values[i] = values[i].marked(guessed)
+			}
 		}
 		for i, phi := range phis {
 			s.regs[phi.Dst] = values[i]

@@ -186,6 +186,9 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 	t.use(s, p, at)
 	if n.outside() && n.object() == nil {
 		t.expose(s, v, at)
+		if old := n.first; old != nil && at.in.Kind.Refers() && (v.ref == nil || !v.ref.below(old.ref)) {
+			s.note(detached, old.ref, at)
+		}
 	}
 	array := n.array()
 	if array != n {

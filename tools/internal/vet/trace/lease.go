@@ -91,6 +91,9 @@ func (t *tracer) do(s *state, c *call) []outcome {
 
 func (t *tracer) reportLeak(lease *node, at *site) {
 	acquire := lease.root.site
+	if at.block.Doomed || t.inTest() && isDiscarded(acquire) {
+		return
+	}
 	lost := "lost"
 	if at.in.Op == sketch.Return {
 		lost = "return"
@@ -98,6 +101,22 @@ func (t *tracer) reportLeak(lease *node, at *site) {
 	f := common(acquire, at)
 	r := fault(finding.Leak, "this lease is not ended on some path, so the pool loses a place for good", "defer its Release, and Discard it where it is broken")
 	t.report(&t.attempt.books, r, acquire.shown(f), step{lost, at.shown(f)})
+}
+
+// isDiscarded reports whether the first result of a call is never looked at, as
+// in a test that expects the call to fail.
+func isDiscarded(call *site) bool {
+	first := sketch.Reg(0)
+	for _, b := range call.fn.Blocks {
+		for _, in := range b.Instrs {
+			if in.Op == sketch.Extract && in.N == 0 && in.Args[0] == call.in.Dst {
+				first = in.Dst
+			} else if first != 0 && slices.Contains(in.Args, first) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // keep notes that v goes into a collection, where it cannot be followed.

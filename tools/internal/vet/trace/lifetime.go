@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
@@ -173,7 +175,8 @@ func (t *tracer) checkStores(s *state) {
 		return
 	}
 	for _, region := range s.outside() {
-		if t.isDetached(s, region) {
+		sink := t.inTest() && region.root.origin == global && region.parent.link == top // keeps a benchmark honest
+		if sink || s.isDetached(region) {
 			continue
 		}
 		var visit func(v *value)
@@ -201,15 +204,8 @@ func (t *tracer) checkStores(s *state) {
 }
 
 // isDetached reports whether the path has overwritten a pointer that led to n.
-func (t *tracer) isDetached(s *state, n *node) bool {
-	for ; n.link != top; n = n.parent {
-		if n.link == deref && n.parent.link != top {
-			if now := s.written(n.parent); now != nil && !now.isVague() && (now.ref == nil || !now.ref.below(n)) {
-				return true
-			}
-		}
-	}
-	return false
+func (s *state) isDetached(n *node) bool {
+	return slices.ContainsFunc(s.notes, func(o note) bool { return o.what == detached && n.below(o.node) })
 }
 
 // isConnection reports whether a store points a reusable reader or writer at

@@ -70,7 +70,7 @@ func (t *tracer) update(s *state, m, k, v *value, at *site) {
 	}
 	stored := func(v *value) *value { return v.but(func(v *value) { v.stored = at }) }
 	content := t.load(s, m.ref).with(entry, stored(v).marked(filled))
-	if k.isWatched() {
+	if k.isWatched() && k.length != nil { // a string that shares pooled bytes
 		entry.name += "key"
 		content = content.with(entry, stored(k))
 	}
@@ -129,4 +129,42 @@ func (t *tracer) measureOf(s *state, x *value, name string, kind sketch.Kind, at
 			v.taint = &taint{cell: x.ref, path: x.ref.path(), length: true}
 		}
 	})
+}
+
+// mapCall runs a function of package maps, or a method of a map of strings such
+// as http.Header. It returns nil for one that it does not know.
+func (t *tracer) mapCall(s *state, c *call) *value {
+	m, at := c.args[0], c.at
+	for _, arg := range c.args {
+		t.use(s, arg, at)
+	}
+	readAll := func(m *value) {
+		if stale := t.entriesTaint(s, m); stale != nil {
+			t.book(s, stale, reads, at)
+		}
+	}
+	switch {
+	case c.Name == "Copy" || c.Name == "Insert":
+		readAll(c.args[1])
+		t.update(s, m, t.fresh(at, 1), t.fresh(at, 2), at)
+	case c.Name == "Add":
+		t.expose(s, t.lookup(s, m, c.args[1], at), at)
+		fallthrough
+	case c.Name == "Set":
+		t.update(s, m, c.args[1], c.args[2], at)
+	case c.Name == "Del":
+		t.delete(s, m, c.args[1], at)
+	case c.Name == "DeleteFunc":
+		t.delete(s, m, unknown, at)
+	case c.Recv != "" && c.named("Get", "Has", "Values"):
+		return t.lookup(s, m, c.args[1], at)
+	case c.named("Write", "Encode", "Clone", "Keys", "Values", "All", "Equal"):
+		readAll(m)
+		for i := 1; i < len(c.args); i++ {
+			t.stream(s, c, i)
+		}
+	default:
+		return nil
+	}
+	return t.results(c, nil)
 }

@@ -63,7 +63,7 @@ func (s *state) signature(live []sketch.Reg, fine bool) uint64 {
 		h += lease.id
 	}
 	for _, n := range s.notes {
-		if fine || n.what == ended {
+		if fine && n.what != detached || n.what == ended {
 			h += mix(n.node.id, uint64(n.what))
 		}
 	}

@@ -33,6 +33,18 @@ func (t *tracer) model(s *state, c *call) *value {
 			s.shares = nil // it can tell the other goroutine to stop
 		}
 		return t.results(c, nil)
+	case c.is("net/http", "Header"), c.is("net/url", "Values"), c.is("net/textproto", "MIMEHeader"), c.Pkg == "maps":
+		return t.mapCall(s, c)
+	case c.is("bufio", "Scanner") && c.Name == "Buffer" && c.args[0].ref != nil:
+		t.use(s, c.args[1], c.at)
+		t.store(s, t.member(c.args[0].ref, cellField), c.args[1])
+		return unknown
+	case c.is("bufio", "Scanner") && c.args[0].ref != nil && s.written(t.member(c.args[0].ref, cellField)) != nil:
+		buffer := t.load(s, t.member(c.args[0].ref, cellField))
+		if t.use(s, buffer, c.at); c.Name == "Bytes" {
+			return t.viewOf(buffer, sketch.SliceOf, c.at)
+		}
+		return t.results(c, nil)
 	case c.Pkg == "runtime" && c.Name == "KeepAlive":
 		return unknown
 	case c.Pkg == "errors" && (c.Name == "Is" || c.Name == "As") && c.args[0].isZero():
@@ -121,6 +133,8 @@ func (t *tracer) guess(s *state, c *call) *value {
 	case c.Name == "Do" || c.Name == "RoundTrip" || c.Pkg == "net/http" && c.Name == "Post":
 		t.sendRequest(s, c)
 		return nil
+	case c.Pkg == "math/big" && c.Recv != "" && c.Result != nil && c.Result.Name == "*math/big."+c.Recv:
+		return c.args[0]
 	case c.Std && holds(c):
 		return t.holder(s, c)
 	}

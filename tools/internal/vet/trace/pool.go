@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/inventory"
@@ -72,7 +73,7 @@ func (t *tracer) poolCall(s *state, c *call) []outcome {
 		} else {
 			t.release(s, c, t.poolAt(c), c.args[1])
 		}
-		v := t.lend(c, true)
+		v := t.lend(c, true).marked(nonNil)
 		return only(s, v.but(func(v *value) { v.length = t.fresh(c.at, 1) }))
 	}
 	return only(s, t.results(c, nil))
@@ -89,6 +90,11 @@ func (t *tracer) lend(c *call, clean bool) *value {
 func (t *tracer) get(s *state, c *call) *value {
 	pool := t.poolAt(c).pool
 	t.noteGet(c)
+	if put := func(r *release) bool { return !r.lease }; t.inTest() && slices.ContainsFunc(s.released, put) {
+		// A test that gets again after a Put is looking at the reuse itself.
+		s.released = minus(s.released, put)
+		return t.lend(c, true)
+	}
 	switch c.Pool {
 	case inventory.Sync:
 		v := t.lend(c, false)
@@ -153,7 +159,7 @@ func (t *tracer) cleanAtPut(s *state, c *call, pool *sketch.Pool, v *value) []ou
 
 // release hands the storage of v to a pool.
 func (t *tracer) release(s *state, c *call, ref poolRef, v *value) {
-	if v.ref == nil || v.known.zero {
+	if v.ref == nil || v.known.zero || s.isNil(v) {
 		return
 	}
 	object := v.ref.whole()

@@ -69,7 +69,8 @@ func (c *checker) leaves(a *account, h *handback, e exposure, news []newValue) b
 		}
 		return !c.alwaysSet(a, e.path, left)
 	case untouched, exposed:
-		return (!h.seen || left.condition == exposed) && c.neverCleaned(a, e)
+		// A buffer that is read as it was got is written by something, seen or not.
+		return (!h.seen || left.condition == exposed || e.use == reads && e.cell.parent.buffer) && c.neverCleaned(a, e)
 	}
 	return false
 }
@@ -100,7 +101,7 @@ func (c *checker) neverCleaned(a *account, e exposure) bool {
 			return false
 		}
 	}
-	if e.use == extends && (e.cell.name == stateField.Name || e.cell.parent.buffer || e.path == "") {
+	if e.cell.parent.buffer && e.length || e.use == extends && (e.cell.name == stateField.Name || e.path == "") {
 		return true
 	}
 	f := fieldAt(e.loan.typ, strings.TrimSuffix(e.path, "[]"))
@@ -137,7 +138,7 @@ func (c *checker) isForgotten(a *account, h *handback, e exposure, left cell) bo
 			return o.loan == e.loan && o.use == handout && (o.path == path || strings.HasPrefix(o.path, path+".") || o.path == path+"[]")
 		})
 		left, _ := h.cells.at(path)
-		if habits := c.pkg.Habits(field); left.condition == clean || !out && (habits.Cleared || habits.Emptied) {
+		if habits := c.pkg.Habits(field); left.condition == clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned) {
 			handled++
 		} else if out {
 			forgotten++

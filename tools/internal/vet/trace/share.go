@@ -76,6 +76,7 @@ func (t *tracer) send(s *state, channel, v *value, at *site) {
 	t.expose(s, v, at)
 	t.share(s, v, "is sent on a channel", at)
 	t.handOver(s, v)
+	t.givePayloads(s, v)
 }
 
 // spawn runs a go statement, or a call that amounts to one.

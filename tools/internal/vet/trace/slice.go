@@ -50,6 +50,9 @@ func (t *tracer) slice(s *state, x, low, high, limit *value, at *site) *value {
 		v.marks |= pinning
 	}
 	if high != nil {
+		if high.taint != nil && !high.taint.length {
+			t.expose(s, high, at)
+		}
 		t.bookStretch(s, x, high, at)
 		t.dropTail(s, x)
 		v.length = high
@@ -98,6 +101,9 @@ func (t *tracer) dropTail(s *state, x *value) {
 func (t *tracer) element(s *state, x, i *value, at *site) *value {
 	if x.ref == nil {
 		return unknown
+	}
+	if i.taint != nil && !i.taint.length {
+		t.expose(s, i, at)
 	}
 	if at.in.Kind == sketch.SliceOf {
 		t.bookFill(s, x, at)
@@ -238,6 +244,8 @@ func (t *tracer) builtin(s *state, c *call) *value {
 		}
 	case "delete":
 		t.delete(s, args[0], args[1], at)
+	case "recover":
+		return zero // no path that panics is followed
 	case "close":
 		t.use(s, args[0], at)
 	case "min":

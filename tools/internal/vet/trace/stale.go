@@ -66,17 +66,7 @@ func isUntouched(content *value, array *node) bool {
 
 // isZero reports whether the path knows v to be zero, nil or empty.
 func (t *tracer) isZero(s *state, v *value) bool {
-	if v.isEmpty() {
-		return true
-	}
-	for _, x := range []*value{v, t.size(v, "len"), {ref: v.unless}} {
-		if a, ok := termOf(x); ok && a.sym != nil {
-			if is, settled := s.decide(fact{a: a, holds: true}); is && settled {
-				return true
-			}
-		}
-	}
-	return false
+	return v.isEmpty() || s.isNil(v) || s.isNil(t.size(v, "len")) || s.isNil(&value{ref: v.unless})
 }
 
 func (t *tracer) book(s *state, stale *taint, u use, at *site) {
@@ -120,10 +110,7 @@ func (t *tracer) exposeBranch(s *state, cond *value, at *site) {
 		return
 	}
 	s.note(tested, cond.taint.cell, at)
-	asserts := slices.ContainsFunc(at.block.Succs, func(i int) bool {
-		instrs := at.fn.Blocks[i].Instrs
-		return instrs[len(instrs)-1].Op == sketch.Panic
-	})
+	asserts := slices.ContainsFunc(at.block.Succs, func(i int) bool { return at.fn.Blocks[i].Doomed })
 	if !asserts {
 		t.book(s, cond.taint, steers, at)
 	}

@@ -76,6 +76,7 @@ const (
 	assumed                  // it runs only if stale content of the object is not zero
 	measured                 // it compared the size of the node since that last grew
 	sized                    // it compared the size of the node with anything
+	detached                 // it overwrote the pointer by which the caller reached the node
 	ended                    // it ended the lease
 )
 

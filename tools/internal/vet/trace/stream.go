@@ -152,9 +152,8 @@ func (t *tracer) flow(s *state, c *call, v *value, role string, resets, open boo
 	for _, p := range held {
 		t.flow(s, c, p.value, p.key.name, false, open, depth+1)
 	}
-	own := typ != nil && typ.Kind != sketch.Interface && !t.isStandard(typ)
-	if own {
-		t.forget(s, v, c.at, 0) // its methods are not followed from here
+	if typ != nil && typ.Kind != sketch.Interface && !t.isStandard(typ) {
+		t.flowOwn(s, c, v, typ, role)
 		return
 	}
 	if closes := depth == 0 && c.Name == "Close"; closes && len(held) > 0 {
@@ -173,6 +172,26 @@ func (t *tracer) flow(s *state, c *call, v *value, role string, resets, open boo
 	case role == asWriter && c.Name != "Close" || c.named("Read", "Copy", "Decode"):
 		t.store(s, cell, t.fresh(c.at, -1))
 	}
+}
+
+// flowOwn passes data into or out of a stream that has methods of its own.
+func (t *tracer) flowOwn(s *state, c *call, v *value, typ *sketch.Type, role string) {
+	if c.Virtual || c.Dynamic {
+		t.exposeHandout(s, v, c.at)
+		t.forget(s, v, c.at, handedOut)
+		return
+	}
+	if write := t.pkg.Method(typ, "", "Write"); write != nil && role == asWriter && c.Std && v.isWatched() {
+		data := t.fresh(c.at, -2)
+		if !t.bulkyArgs(s, c, 0) {
+			data = data.but(func(v *value) { v.length = one })
+		}
+		if outcomes, ok := t.inline(s, c.at, write, []*value{v, data}); ok && len(outcomes) == 1 {
+			*s = *outcomes[0].state
+			return
+		}
+	}
+	t.forget(s, v, c.at, 0)
 }
 
 func (t *tracer) isStandard(typ *sketch.Type) bool {

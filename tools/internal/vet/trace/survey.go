@@ -95,7 +95,7 @@ func (sv *surveyor) value(v *value, addr *node, path string, depth int) {
 		return
 	}
 	target := v.ref.whole()
-	if addr.field != nil && addr.field.Kind == sketch.Pointer {
+	if addr.field != nil && (addr.field.Kind == sketch.Pointer || addr.field.Kind == sketch.Interface) {
 		sv.value(sv.load(sv.s, target), target, path, depth+2)
 	} else if content := sv.s.written(target); content != nil {
 		sv.elements(content, path)

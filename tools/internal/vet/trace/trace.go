@@ -19,6 +19,7 @@ import (
 	"cmp"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -143,6 +144,8 @@ func (t *tracer) leave(s *state, result *value, at *site) {
 		outlive(s.heap[region])
 	}
 }
+
+func (t *tracer) inTest() bool { return strings.HasSuffix(t.root.File, "_test.go") }
 
 // opens records that callers can see the effect of the Get or Put at a site.
 func (t *tracer) opens(at *site) {
