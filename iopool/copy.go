@@ -33,7 +33,13 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	if kernelCopies(dst, src) {
 		return io.Copy(dst, src)
 	}
-	if from, ok := src.(io.WriterTo); ok && !writeToAllocates(dst, src) {
+	if from, ok := src.(io.WriterTo); ok && !isBare(src) {
+		if text, ok := src.(*strings.Reader); ok {
+			return copyString(dst, text)
+		}
+		if parts := partsOf(src); parts != nil {
+			return copyParts(dst, parts)
+		}
 		if readsThrough(src) && !needsWriteTo(dst) {
 			dst = &pooledWriter{dst}
 		}
@@ -44,8 +50,8 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	case !ok || isBare(dst):
 		return copyPooled(dst, src)
 	case writesThrough(dst) && !kernelReads(src):
-		if _, ok := dst.(http.ResponseWriter); ok {
-			return copyPooled(dst, src) // from Go 1.27 its ReadFrom hides a source's WriteTo
+		if w, ok := asSizedResponse(dst); ok {
+			return copyToResponse(w, src)
 		}
 		return to.ReadFrom(&pooledReader{src})
 	case isBare(src):
@@ -64,23 +70,8 @@ func isBare(end any) bool {
 	return false
 }
 
-var (
-	multiReaderType = reflect.TypeOf(io.MultiReader())
-	// The kind of NopCloser that passes WriteTo on to the Reader that it embeds.
-	nopCloserType = reflect.TypeOf(io.NopCloser((*os.File)(nil)))
-)
-
-// writeToAllocates reports whether src has a WriteTo that is known to allocate,
-// and to do no more for dst than Read does.
-func writeToAllocates(dst io.Writer, src io.Reader) bool {
-	if _, ok := src.(*strings.Reader); ok { // it would copy the whole string
-		_, takesStrings := dst.(io.StringWriter)
-		_, keepsBoundaries := dst.(net.PacketConn)
-		return !takesStrings && !keepsBoundaries
-	}
-	// The parts of a MultiReader may be files that the kernel can send.
-	return isBare(src) || reflect.TypeOf(src) == multiReaderType && !writesThrough(dst)
-}
+// nopCloserType is the kind of NopCloser that passes WriteTo on to the Reader that it embeds.
+var nopCloserType = reflect.TypeOf(io.NopCloser((*os.File)(nil)))
 
 // readsThrough reports whether the WriteTo of src may hand the work to a file or
 // a socket underneath.

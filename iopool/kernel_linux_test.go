@@ -60,6 +60,8 @@ func source(t *testing.T, kind string, data []byte) io.Reader {
 		return io.LimitReader(source(t, inner, append(slices.Clip(data), "more"...)), int64(len(data)))
 	case "bufio":
 		return bufio.NewReader(source(t, inner, data))
+	case "multi":
+		return io.MultiReader(bytes.NewReader(data[:10]), source(t, inner, data[10:]))
 	case "nopcloser":
 		return io.NopCloser(source(t, inner, data))
 	case "pooled":
@@ -132,7 +134,8 @@ func TestCopyKeepsTheKernelsHelp(t *testing.T) {
 		return least, stats("iopool.copy").Gets > gets
 	}
 	sources := []string{"file", "pipe", "tcp", "unix", "plain", "limited file", "limited tcp", "limited pipe",
-		"bufio file", "bufio tcp", "bufio plain", "pooled tcp", "pooled pipe", "embedded file", "embedded tcp", "nopcloser file"}
+		"bufio file", "bufio tcp", "bufio plain", "pooled tcp", "pooled pipe", "embedded file", "embedded tcp", "nopcloser file",
+		"multi file", "multi tcp", "multi plain"}
 	for _, from := range sources {
 		for _, to := range []string{"file", "append", "pipe", "tcp", "unix", "plain", "buffer", "bufio tcp", "embedded tcp"} {
 			t.Run(from+" to "+to, func(t *testing.T) {
