@@ -27,7 +27,8 @@ type Snapshot struct {
 	Resources []Pool[ResourceStats]
 }
 
-// A Pool is the sum of the pools of one kind that share a name.
+// A Pool is the sum of the pools of one kind that share a name. Where one of
+// them has no limit, neither has the sum.
 //
 // Its totals never go down from one snapshot to the next. They include pools of
 // that name that have gone, also when for a while there was none; that is kept
@@ -89,9 +90,15 @@ type ResourceStats struct {
 // number of goroutines.
 func Read() Snapshot {
 	return Snapshot{
-		Memory:    read(&registry.Memory, func(s registry.MemoryStats) MemoryStats { return MemoryStats(s) }),
-		Workers:   read(&registry.Workers, func(s registry.WorkerStats) WorkerStats { return WorkerStats(s) }),
-		Resources: read(&registry.Resources, func(s registry.ResourceStats) ResourceStats { return ResourceStats(s) }),
+		Memory: read(&registry.Memory, func(s registry.MemoryStats) MemoryStats { return MemoryStats(s) }),
+		Workers: read(&registry.Workers, func(s registry.WorkerStats) WorkerStats {
+			s.Max = max(s.Max, 0)
+			return WorkerStats(s)
+		}),
+		Resources: read(&registry.Resources, func(s registry.ResourceStats) ResourceStats {
+			s.Max = max(s.Max, 0)
+			return ResourceStats(s)
+		}),
 	}
 }
 

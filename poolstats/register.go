@@ -1,6 +1,7 @@
 package poolstats
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"time"
@@ -26,14 +27,22 @@ func RegisterMemory(name string, read func() MemoryStats) (unregister func()) {
 // RegisterWorkers is like [RegisterMemory] for a pool of goroutines.
 func RegisterWorkers(name string, read func() WorkerStats) (unregister func()) {
 	require(name, read != nil, "RegisterWorkers", "read")
-	return registry.AddFunc(&registry.Workers, name, func() registry.WorkerStats { return registry.WorkerStats(read()) })
+	return registry.AddFunc(&registry.Workers, name, func() registry.WorkerStats {
+		s := registry.WorkerStats(read())
+		s.Max = cmp.Or(s.Max, registry.NoLimit)
+		return s
+	})
 }
 
 // RegisterResource is like [RegisterMemory] for a pool of connections or other
 // things that must be closed.
 func RegisterResource(name string, read func() ResourceStats) (unregister func()) {
 	require(name, read != nil, "RegisterResource", "read")
-	return registry.AddFunc(&registry.Resources, name, func() registry.ResourceStats { return registry.ResourceStats(read()) })
+	return registry.AddFunc(&registry.Resources, name, func() registry.ResourceStats {
+		s := registry.ResourceStats(read())
+		s.Max = cmp.Or(s.Max, registry.NoLimit)
+		return s
+	})
 }
 
 // RegisterDB lists an *sql.DB as a resource pool, until db is collected or
@@ -64,7 +73,7 @@ func RegisterDB[D, S any, DB interface {
 	return registry.Add(&registry.Resources, name, (*D)(db), func(db *D) registry.ResourceStats {
 		s := reflect.ValueOf(DB(db).Stats())
 		return registry.ResourceStats{
-			Max: limit(s), Open: open(s), Idle: idle(s), InUse: inUse(s),
+			Max: cmp.Or(limit(s), registry.NoLimit), Open: open(s), Idle: idle(s), InUse: inUse(s),
 			Waits: uint64(waits(s)), WaitTime: waitTime(s),
 		}
 	})

@@ -5,12 +5,15 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
+	"math"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/repool/repool/poolstats"
+	"github.com/repool/repool/resource"
 	"github.com/repool/repool/workers"
 )
 
@@ -82,6 +85,52 @@ func TestRegisteredPoolJoinsOthersOfItsName(t *testing.T) {
 	if got := find(poolstats.Read().Workers, name); got.Count != 1 || got.Stats.Max != 2 || got.Stats.Completed != 8 {
 		t.Errorf("after unregister: %+v", got)
 	}
+}
+
+func TestSumWithAnUnlimitedPoolHasNoLimit(t *testing.T) {
+	for _, other := range []int{0, math.MaxInt} {
+		name := newName()
+		for _, limit := range []int{5, other, 2} {
+			defer poolstats.RegisterWorkers(name, func() poolstats.WorkerStats { return poolstats.WorkerStats{Max: limit} })()
+			defer poolstats.RegisterResource(name, func() poolstats.ResourceStats { return poolstats.ResourceStats{Max: limit} })()
+		}
+		s := poolstats.Read()
+		if w, r := find(s.Workers, name).Stats.Max, find(s.Resources, name).Stats.Max; w != 0 || r != 0 {
+			t.Errorf("limits of 5, %d and 2 sum to %d and %d, want 0", other, w, r)
+		}
+	}
+
+	name := newName()
+	limited, unlimited := sql.OpenDB(connector{}), sql.OpenDB(connector{})
+	defer limited.Close()
+	defer unlimited.Close()
+	limited.SetMaxOpenConns(5)
+	defer poolstats.RegisterDB(name, limited)()
+	unregister := poolstats.RegisterDB(name, unlimited)
+	both := find(poolstats.Read().Resources, name).Stats.Max
+	unregister()
+	if one := find(poolstats.Read().Resources, name).Stats.Max; both != 0 || one != 5 {
+		t.Errorf("Max is %d with the unlimited database and %d without, want 0 and 5", both, one)
+	}
+}
+
+// A client owns a pool, and is the error from its Open.
+type client struct{ pool *resource.Pool[int] }
+
+func (*client) Error() string { return "refused" }
+
+func TestOpenErrorDoesNotKeepItsPool(t *testing.T) {
+	name := newName()
+	func() {
+		c := new(client)
+		c.pool = must(resource.New(resource.Config[int]{Name: name, Max: 1, Open: func(context.Context) (int, error) { return 0, c }}))
+		_, err := c.pool.Acquire(t.Context())
+		if err == nil || find(poolstats.Read().Resources, name).Stats.LastOpenError == nil {
+			t.Error("the error is not reported")
+		}
+		runtime.KeepAlive(c)
+	}()
+	collectUntil(t, func() bool { return find(poolstats.Read().Resources, name).Count == 0 })
 }
 
 type pointerStats struct{}

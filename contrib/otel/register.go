@@ -49,6 +49,9 @@ func Register(provider metric.MeterProvider) (metric.Registration, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		snapshot := poolstats.Read()
+		for i := range snapshot.Resources {
+			snapshot.Resources[i].Stats.LastOpenError = nil // the rows are kept, and it may refer to its pool
+		}
 		memory.observe(o, snapshot.Memory)
 		workers.observe(o, snapshot.Workers)
 		resources.observe(o, snapshot.Resources)

@@ -54,7 +54,7 @@ type member[S Sample[S]] struct {
 	// read or remove it. It is taken before List.mu and before the pool's locks.
 	mu   sync.Mutex
 	read func() (S, bool) // false once the pool is collected; nil once it is removed
-	last S                // the latest sample
+	last S                // the totals of the latest sample; the rest of it may refer to the pool
 }
 
 // Add lists pool under name until it is collected or remove is called.
@@ -126,7 +126,7 @@ func (l *List[S]) unlist(m *member[S]) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	g := l.groups[m.name]
-	g.gone = g.gone.Plus(m.last.Totals())
+	g.gone = g.gone.Plus(m.last)
 	end := len(g.members) - 1
 	g.members[m.index] = g.members[end]
 	g.members[m.index].index = m.index
@@ -141,27 +141,27 @@ func (l *List[S]) unlist(m *member[S]) {
 	}
 }
 
-// refresh updates m.last and reports whether the pool is there. It needs m.mu.
-func (m *member[S]) refresh() bool {
+// refresh samples the pool, if it is there, and updates m.last. It needs m.mu.
+func (m *member[S]) refresh() (s S, ok bool) {
 	if m.read == nil {
-		return false
+		return s, false
 	}
-	s, ok := m.read()
-	if ok {
-		m.last = s.AtLeast(m.last)
+	if s, ok = m.read(); ok {
+		s = s.AtLeast(m.last)
+		m.last = s.Totals()
 	}
-	return ok
+	return s, ok
 }
 
 // addTo adds the pool's figures to row, or only its totals if it has gone.
 func (m *member[S]) addTo(row *Row[S]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.refresh() {
+	if s, ok := m.refresh(); ok {
 		row.Pools++
-		row.Stats = row.Stats.Plus(m.last)
+		row.Stats = row.Stats.Plus(s)
 	} else {
-		row.Stats = row.Stats.Plus(m.last.Totals())
+		row.Stats = row.Stats.Plus(m.last)
 	}
 }
 

@@ -10,7 +10,7 @@ var Resources List[ResourceStats]
 
 // ResourceStats is what package resource reports of a pool; see resource.Stats.
 type ResourceStats struct {
-	Max           int
+	Max           int // negative: unlimited
 	MinIdle       int
 	Open          int
 	Idle          int
@@ -29,7 +29,7 @@ type ResourceStats struct {
 
 // Plus implements [Sample].
 func (s ResourceStats) Plus(t ResourceStats) ResourceStats {
-	s.Max += t.Max
+	s.Max = addLimits(s.Max, t.Max)
 	s.MinIdle += t.MinIdle
 	s.Open += t.Open
 	s.Idle += t.Idle

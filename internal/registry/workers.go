@@ -5,7 +5,7 @@ var Workers List[WorkerStats]
 
 // WorkerStats is what package workers reports of a pool; see workers.Stats.
 type WorkerStats struct {
-	Max        int
+	Max        int // negative: unlimited
 	QueueLimit int // negative: unlimited
 	Workers    int
 	Running    int
@@ -18,12 +18,8 @@ type WorkerStats struct {
 
 // Plus implements [Sample].
 func (s WorkerStats) Plus(t WorkerStats) WorkerStats {
-	s.Max += t.Max
-	if s.QueueLimit < 0 || t.QueueLimit < 0 {
-		s.QueueLimit = -1
-	} else {
-		s.QueueLimit += t.QueueLimit
-	}
+	s.Max = addLimits(s.Max, t.Max)
+	s.QueueLimit = addLimits(s.QueueLimit, t.QueueLimit)
 	s.Workers += t.Workers
 	s.Running += t.Running
 	s.Queued += t.Queued
