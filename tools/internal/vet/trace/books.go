@@ -159,6 +159,7 @@ type newValue struct {
 	typ   *sketch.Type // nil if it is not known
 	cells survey       // likewise
 	at    *site        // likewise
+	fed   bool         // it is a reader with a source of its own, which all users share
 }
 
 func (c *checker) newValues(pool *sketch.Pool) []newValue {
@@ -182,6 +183,7 @@ func (c *checker) newValues(pool *sketch.Pool) []newValue {
 			if v.ref != nil && v.ref.root.origin == allocated {
 				made.cells = t.survey(exit.state, v, v.typ, t.storage(exit.state, v.ref.whole(), v.typ))
 			}
+			made.fed = slices.ContainsFunc(exit.held(v), func(p part) bool { return p.key.name == asReader && p.ref != nil && p.ref.outside() })
 			news = append(news, made)
 		}
 	}

@@ -236,7 +236,7 @@ func (t *tracer) bookPayloads() {
 // auditPayloads reports pools whose values are only shells.
 func (c *checker) auditPayloads(a *account) {
 	for _, p := range a.payloads {
-		if !c.isOurs(p.loan.get, p.at) || slices.ContainsFunc(a.payloads, func(o *payload) bool { return o.path == p.path && o.given }) {
+		if !c.isOurs(p.loan.get, p.at) || slices.ContainsFunc(a.payloads, func(o *payload) bool { return o.path == p.path && o.given || o.path != p.path && o.array == p.array }) {
 			continue
 		}
 		dropped := len(a.handbacks) > 0 && !slices.ContainsFunc(a.handbacks, func(h *handback) bool {

@@ -57,7 +57,9 @@ func (t *tracer) evaluate(s *state, at *site) *value {
 		}
 	case sketch.Index:
 		t.use(s, args[0], at)
-		return t.fetched(t.part(args[0], indexKey(args[1], at)), in.Kind)
+		if in.Kind.Scalar() {
+			return t.fetched(t.part(args[0], indexKey(args[1], at)), in.Kind)
+		}
 	case sketch.Load:
 		return t.fetch(s, args[0], in.Kind, at)
 	case sketch.Store:
@@ -152,6 +154,9 @@ func (t *tracer) fetch(s *state, p *value, kind sketch.Kind, at *site) *value {
 	v := t.load(s, n)
 	if n.link == field && v.stored != nil && v.isWatched() && (v.ref.object() == v.ref || v.stored.frame != at.frame) {
 		t.store(s, n, v.marked(lent))
+	}
+	if v.isVague() && v.ref.parent.key == n.key {
+		v.ref.parent.field = n.field
 	}
 	stored := v.stored
 	v = t.fetched(v, kind)

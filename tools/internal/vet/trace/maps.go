@@ -14,7 +14,7 @@ func (t *tracer) lookup(s *state, m, k *value, at *site) *value {
 		entry := indexKey(k, at)
 		content := t.load(s, m.ref)
 		if known := content.explicit(entry); known != nil && known.ref != nil {
-			v = t.fetched(known, at.in.Kind)
+			v = t.fetched(known, at.in.Kind).but(func(v *value) { v.from = t.child(m.ref, entry) })
 		} else if taint := t.entriesTaint(s, m); known == nil && taint != nil {
 			if k.isConst() {
 				taint.path = m.ref.path() + entry.entry()

@@ -52,6 +52,9 @@ func (c *checker) leaves(a *account, h *handback, e exposure, news []newValue) b
 	if e.use != extends && e.use != decodes && (a.deliberate[path] || a.deliberate[e.path]) {
 		return false
 	}
+	if slices.ContainsFunc(news, func(n newValue) bool { return n.fed }) {
+		return false
+	}
 	if e.use == handout {
 		return c.isForgotten(a, h, e, left)
 	}
@@ -138,7 +141,7 @@ func (c *checker) isForgotten(a *account, h *handback, e exposure, left cell) bo
 			return o.loan == e.loan && o.use == handout && (o.path == path || strings.HasPrefix(o.path, path+".") || o.path == path+"[]")
 		})
 		left, _ := h.cells.at(path)
-		if habits := c.pkg.Habits(field); left.condition == clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned) {
+		if habits := c.pkg.Habits(field); left.condition == clean || !out && (habits.Cleared || habits.Emptied) {
 			handled++
 		} else if out {
 			forgotten++

@@ -55,6 +55,9 @@ func (t *tracer) bookAssertion(s *state, v *value, at *site) {
 		return
 	}
 	loan := v.ref.root.loan
+	if !at.in.Flag && s.isAsserted(v) {
+		return // the path has asked what it is
+	}
 	if loan.typ != nil && loan.typ.Kind == sketch.Interface && loan.typ != at.in.Type && at.in.Flag {
 		return // it asks about a value whose type is settled
 	}
@@ -64,13 +67,13 @@ func (t *tracer) bookAssertion(s *state, v *value, at *site) {
 	}
 	a := t.accountOf(v.ref)
 	if !slices.ContainsFunc(a.assertions, func(o assertion) bool { return o.at == at }) {
-		a.assertions = extend(a.assertions, assertion{loan, at.in.Type, at, at.in.Flag, s.failed(v) || s.isAsserted(v)})
+		a.assertions = extend(a.assertions, assertion{loan, at.in.Type, at, at.in.Flag, s.failed(v)})
 	}
 }
 
 // isAsserted reports whether a comma-ok assertion on v has been branched on.
 func (s *state) isAsserted(v *value) bool {
-	return slices.ContainsFunc(s.facts, func(f fact) bool { return f.a.sym != nil && f.a.sym != v.ref && f.a.sym.below(v.ref) })
+	return slices.ContainsFunc(s.facts, func(f fact) bool { return f.a.sym != nil && f.a.sym.below(v.ref) && f.a.sym.parent.n == assertionKey })
 }
 
 // conforms reports whether a value of type have may pass an assertion to want.

@@ -17,7 +17,7 @@ type taint struct {
 	path   string
 	except []string // the entries of a map that were overwritten
 	length bool     // it is about a slice's length
-	table  bool     // it is a number in an array field: like a compressor's, perhaps only a hint
+	table  bool     // it is in an array field, which may be a cache or a compressor's table of hints
 	found  bool     // it is from a lookup that may miss
 }
 
@@ -50,7 +50,7 @@ func tainted(v *value, kind sketch.Kind) *value {
 		return v // only some uses of these show what is in them
 	}
 	cell := v.ref.parent
-	table := kind == sketch.Number && cell.array() != cell && cell.array().path() != ""
+	table := kind != sketch.Bool && cell.array() != cell && cell.array().path() != ""
 	return v.but(func(v *value) { v.taint = &taint{cell: cell, path: cell.path(), table: table} })
 }
 
@@ -75,6 +75,10 @@ func (t *tracer) book(s *state, stale *taint, u use, at *site) {
 		return
 	}
 	if t.isZero(s, t.first(stale.cell)) || stale.cell.link == deref && t.isZero(s, &value{ref: stale.cell}) {
+		return
+	}
+	// Deep in an object or in its methods, rules apply that are not known here.
+	if u != extends && (strings.Count(stale.path, ".") > 2 || at.depth-common(at, object.root.site).depth > 2) {
 		return
 	}
 	t.accountOf(stale.cell).expose(exposure{stale, u, object.root.loan, at})

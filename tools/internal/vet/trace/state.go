@@ -261,7 +261,7 @@ func (t *tracer) blur(s *state, n *node, at *site, marks mark) {
 			if f.field == nil || !f.field.Recycled || old.ref == nil || !old.ref.below(n) || old.ref.inside(n) {
 				return
 			}
-			kept := &value{ref: old.ref}
+			kept := &value{ref: old.ref, marks: old.marks & nonNil}
 			if f.field.Kind == sketch.SliceOf {
 				kept.length = t.changed(f, at)
 			}

@@ -91,7 +91,7 @@ func (sv *surveyor) value(v *value, addr *node, path string, depth int) {
 			sv.value(p, f, path+"."+f.name, depth+1)
 		}
 	})
-	if v.ref == nil || c.foreign || c.condition >= exposed && v.length == nil {
+	if v.ref == nil || sv.s.isNil(v) || c.foreign || c.condition >= exposed && v.length == nil {
 		return
 	}
 	target := v.ref.whole()
