@@ -71,7 +71,7 @@ func (e *usageError) Unwrap() error { return e.error }
 // Run runs the one of commands that args name, and returns the exit status.
 // The arguments do not include the program's name. A command runs only once.
 func Run(ctx context.Context, commands []*Command, args []string, stdout, stderr io.Writer) int {
-	root := newRoot(commands)
+	root := newRoot(commands, args)
 	root.Writer, root.ErrWriter = stdout, stderr
 	err := root.Run(ctx, append([]string{root.Name}, args...))
 	if err == nil {

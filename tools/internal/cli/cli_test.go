@@ -78,6 +78,8 @@ func TestCommandLines(t *testing.T) {
 		{"completion bash", 0, "complete "},
 		{"completion zsh", 0, "compdef"},
 		{"echo --max --generate-shell-completion", 0, "--max-count"},
+		{"completion --generate-shell-completion", 0, "zsh"},
+		{"--generate-shell-completion", 0, "echo:repeat"},
 		{"", 2, "name a command"},
 		{"ehco", 2, `unknown command "ehco"`},
 		{"help ehco", 2, "ehco"},
@@ -97,6 +99,21 @@ func TestCommandLines(t *testing.T) {
 		if status != tt.status || !strings.Contains(said, tt.want) || silent != "" {
 			t.Errorf("repool %s: status %d\nstdout: %s\nstderr: %s\nwant status %d and %q",
 				tt.line, status, &stdout, &stderr, tt.status, tt.want)
+		}
+	}
+}
+
+func TestCompletionKeepsTheDashesTyped(t *testing.T) {
+	for line, want := range map[string]string{
+		"-max":    "-max-count",
+		"a --max": "--max-count",
+		"-fo":     "-format",
+		"-format": "",
+		"a":       "",
+	} {
+		got := clitest.Run(t.Context(), echo(nil), strings.Fields(line+" --generate-shell-completion")...)
+		if offer, _, _ := strings.Cut(got.Stdout, ":"); offer != want || got.Status != 0 {
+			t.Errorf("echo %s: got %+v, want %q", line, got, want)
 		}
 	}
 }

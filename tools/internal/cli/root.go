@@ -25,13 +25,14 @@ Examples:
 Exit status: 0 for success, 1 for findings or a missed threshold, 2 when the
 job could not be done.`
 
-func newRoot(commands []*Command) *Command {
+func newRoot(commands []*Command, args []string) *Command {
 	root := &Command{
 		Name:                  "repool",
 		Usage:                 "find where reuse pays, check that it is safe, and prove the gain",
 		Description:           description,
 		Commands:              append(slices.Clone(commands), versionCommand()),
 		EnableShellCompletion: true,
+		ShellComplete:         completer(args),
 		Flags:                 []Flag{&BoolFlag{Name: "version", Usage: "print the version", Local: true}},
 		Action:                withoutCommand,
 		OnUsageError:          onUsageError,
@@ -48,6 +49,7 @@ func newRoot(commands []*Command) *Command {
 	}
 	for _, c := range root.Commands {
 		c.OnUsageError = onUsageError
+		c.ShellComplete = root.ShellComplete
 		// "help" is a fair name for a package or a file.
 		c.HideHelpCommand = true
 		// With -h, the library takes the first argument for a help topic.
