@@ -5,8 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
+	"iter"
 	"slices"
-	"strconv"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/edge"
@@ -32,6 +32,9 @@ func suggest(pass *analysis.Pass, root inspector.Cursor, f *finding.Finding) []a
 	x := &fixer{pass: pass, stmt: stmt, Finding: f}
 	for file := range stmt.Enclosing((*ast.File)(nil)) {
 		x.file = file.Node().(*ast.File)
+	}
+	if ast.IsGenerated(x.file) {
+		return nil
 	}
 	var fix analysis.SuggestedFix
 	switch f.Fix {
@@ -62,10 +65,6 @@ func statementAt(root inspector.Cursor, pos token.Pos) (inspector.Cursor, bool) 
 		}
 	}
 	return root, false
-}
-
-func insert(pos token.Pos, text string) analysis.TextEdit {
-	return analysis.TextEdit{Pos: pos, End: pos, NewText: []byte(text)}
 }
 
 // atLeast reports whether the file may use what a Go release added.
@@ -128,26 +127,6 @@ func isFlatSlice(t types.Type) bool {
 	return ok && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0
 }
 
-func (x *fixer) addImport(path string) analysis.TextEdit {
-	quoted := strconv.Quote(path)
-	if decl, ok := x.file.Decls[0].(*ast.GenDecl); ok && decl.Tok == token.IMPORT && decl.Lparen.IsValid() {
-		return insert(decl.Lparen+1, "\n\t"+quoted+";")
-	}
-	return insert(x.file.Name.End(), "\n\nimport "+quoted)
-}
-
-// endOfLine returns the position after a statement and its comment.
-func (x *fixer) endOfLine(n ast.Node) token.Pos {
-	for _, group := range x.file.Comments {
-		if c := group.List[0]; c.Pos() >= n.End() && lineOf(x.pass.Fset, c.Pos()) == lineOf(x.pass.Fset, n.End()) {
-			if next, ok := x.stmt.NextSibling(); (!ok || next.Node().Pos() > c.Pos()) && c.Pos() < x.stmt.Parent().Node().End() {
-				return c.End()
-			}
-		}
-	}
-	return n.End()
-}
-
 func (x *fixer) resetOnGet() []analysis.TextEdit {
 	assign, ok := x.stmt.Node().(*ast.AssignStmt)
 	if !ok || len(assign.Lhs) != 1 {
@@ -157,11 +136,49 @@ func (x *fixer) resetOnGet() []analysis.TextEdit {
 	if !ok || name.Name == "_" {
 		return nil
 	}
+	// The value must come straight from the Get, and be sure not to be nil.
+	got := ast.Unparen(assign.Rhs[0])
+	if assert, ok := got.(*ast.TypeAssertExpr); ok {
+		got = ast.Unparen(assert.X)
+	}
+	if call, ok := got.(*ast.CallExpr); !ok || x.Pos > call.Lparen || hasCall(call.Fun) || x.comparedWithNil(name) {
+		return nil
+	}
 	reset, _, _ := types.LookupFieldOrMethod(x.pass.TypesInfo.TypeOf(name), true, nil, "Reset")
 	if fn, ok := reset.(*types.Func); !ok || fn.Signature().Params().Len() > 0 {
 		return nil
 	}
-	return []analysis.TextEdit{insert(x.endOfLine(assign), "\n"+name.Name+".Reset()")}
+	return []analysis.TextEdit{insert(x.endOfLine(x.stmt), "\n"+name.Name+".Reset()")}
+}
+
+// nearby yields the nodes of the outermost function that the statement is in.
+func (x *fixer) nearby(like ...ast.Node) iter.Seq[inspector.Cursor] {
+	fn := x.stmt
+	for c := range x.stmt.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
+		fn = c
+	}
+	return fn.Preorder(like...)
+}
+
+func (x *fixer) comparedWithNil(name *ast.Ident) bool {
+	info := x.pass.TypesInfo
+	for c := range x.nearby((*ast.Ident)(nil)) {
+		if e, ok := c.Parent().Node().(*ast.BinaryExpr); ok && info.Uses[c.Node().(*ast.Ident)] == info.ObjectOf(name) {
+			if info.Types[e.X].IsNil() || info.Types[e.Y].IsNil() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasCall(e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		if _, ok := n.(*ast.CallExpr); ok {
+			return true
+		}
+	}
+	return false
 }
 
 func (x *fixer) clearSlice() []analysis.TextEdit {
@@ -173,7 +190,46 @@ func (x *fixer) clearSlice() []analysis.TextEdit {
 	if !ok || slice.High == nil || types.ExprString(slice.High) != "0" || !isPlain(slice.X) {
 		return nil
 	}
-	return []analysis.TextEdit{insert(assign.Pos(), "clear("+types.ExprString(ast.Unparen(slice.X))+")\n")}
+	name := types.ExprString(ast.Unparen(slice.X))
+	if _, ok := x.pass.TypesInfo.TypeOf(slice.X).Underlying().(*types.Slice); !ok || x.elementsNeeded(name, assign) {
+		return nil
+	}
+	return []analysis.TextEdit{insert(assign.Pos(), "clear("+name+")\n")}
+}
+
+// elementsNeeded reports whether the function may still want the elements of a
+// slice after truncating it: through a copy of the slice, or through the slice
+// itself if the result goes elsewhere.
+func (x *fixer) elementsNeeded(slice string, truncation *ast.AssignStmt) bool {
+	inPlace := types.ExprString(ast.Unparen(truncation.Lhs[0])) == slice
+	for c := range x.nearby((*ast.Ident)(nil), (*ast.SelectorExpr)(nil), (*ast.StarExpr)(nil)) {
+		if x.stmt.Contains(c) || types.ExprString(c.Node().(ast.Expr)) != slice {
+			continue
+		}
+		if c.Node().Pos() > truncation.End() && !inPlace {
+			return true
+		}
+		for c.ParentEdgeKind() == edge.ParenExpr_X || c.ParentEdgeKind() == edge.SliceExpr_X {
+			c = c.Parent()
+		}
+		switch kind, i := c.ParentEdge(); kind {
+		case edge.AssignStmt_Rhs:
+			if to := types.ExprString(c.Parent().Node().(*ast.AssignStmt).Lhs[i]); to != slice && to != types.ExprString(truncation.Lhs[0]) {
+				return true
+			}
+		case edge.ValueSpec_Values, edge.CompositeLit_Elts, edge.KeyValueExpr_Value, edge.SendStmt_Value:
+			return true
+		case edge.CallExpr_Args:
+			if later := c.Parent().ParentEdgeKind(); later == edge.GoStmt_Call || later == edge.DeferStmt_Call {
+				return true
+			}
+		case edge.RangeStmt_X:
+			if c.Parent().Contains(x.stmt) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isPlain reports whether evaluating e has no effects.
@@ -201,17 +257,14 @@ func (x *fixer) dropPut() []analysis.TextEdit {
 		return nil
 	}
 	// With anything after it, the variable might get another value first.
+	last := x.stmt.Parent().ParentEdgeKind() == edge.FuncDecl_Body || x.stmt.Parent().ParentEdgeKind() == edge.FuncLit_Body
 	if next, ok := x.stmt.NextSibling(); ok {
-		if _, returns := next.Node().(*ast.ReturnStmt); returns {
-			return []analysis.TextEdit{{Pos: put.Pos(), End: next.Node().Pos()}}
-		}
-	} else if kind, _ := x.stmt.Parent().ParentEdge(); kind == edge.FuncDecl_Body {
-		if previous, ok := x.stmt.PrevSibling(); ok {
-			x.stmt = previous
-			return []analysis.TextEdit{{Pos: x.endOfLine(previous.Node()), End: put.End()}}
-		}
+		_, last = next.Node().(*ast.ReturnStmt)
 	}
-	return nil
+	if !last {
+		return nil
+	}
+	return []analysis.TextEdit{x.remove(x.stmt)}
 }
 
 func (x *fixer) swapDefers() []analysis.TextEdit {
@@ -229,8 +282,10 @@ func (x *fixer) swapDefers() []analysis.TextEdit {
 			return nil
 		}
 	}
-	return []analysis.TextEdit{
-		{Pos: first.Call.Pos(), End: first.Call.End(), NewText: []byte(types.ExprString(second.Call))},
-		{Pos: second.Call.Pos(), End: second.Call.End(), NewText: []byte(types.ExprString(first.Call))},
+	// The Put moves up, so that the comments on the other call stay with it.
+	text := "defer " + types.ExprString(second.Call)
+	if comment := x.lineComment(put); comment != nil {
+		text += " " + comment.Text
 	}
+	return []analysis.TextEdit{insert(x.startWithComment(first), text+"\n"), x.remove(put)}
 }

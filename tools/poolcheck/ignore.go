@@ -3,6 +3,7 @@ package poolcheck
 import (
 	"go/ast"
 	"go/token"
+	"regexp"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -40,23 +41,23 @@ func findIgnores(pass *analysis.Pass) map[line]string {
 					at = lineOf(pass.Fset, group.End())
 					at.number++
 				}
-				ignores[at] = reason
+				ignores[at] += reason
 			}
 		}
 	}
 	return ignores
 }
 
-// parseDirective finds the directive in a comment. It may follow another
-// tool's, and have a space after the slashes.
+// The directive may follow another tool's, and have a space after the slashes.
+// Punctuation may part it from its reason.
+var directivePattern = regexp.MustCompile(`(?i)//\s*repool:ignore(?:$|[\s:,/][\s:,/-]*)(.*)`)
+
 func parseDirective(comment string) (reason string, ok bool) {
-	for part := range strings.SplitSeq(comment, "//") {
-		words := strings.Fields(part)
-		if len(words) > 0 && strings.EqualFold(words[0], directive[len("//"):]) {
-			return strings.Join(words[1:], " "), true
-		}
+	m := directivePattern.FindStringSubmatch(comment)
+	if m == nil || strings.HasPrefix(comment, "/*") {
+		return "", false
 	}
-	return "", false
+	return m[1], true
 }
 
 // codeLines returns the lines of a file on which some syntax starts or ends.

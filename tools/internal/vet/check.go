@@ -4,65 +4,22 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/repool/repool/tools/internal/cli"
-	"github.com/repool/repool/tools/internal/saved"
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/finding"
-	"github.com/repool/repool/tools/internal/vet/migrate"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 	"github.com/repool/repool/tools/poolcheck"
 )
-
-// A Result is what -format json prints.
-type Result struct {
-	saved.Header
-	Findings []Finding      `json:"findings"`
-	Fixed    []Finding      `json:"fixed,omitempty"` // by -fix, at their old lines
-	Pools    []migrate.Pool `json:"pools,omitempty"` // what -migrate did with each
-	Diff     string         `json:"diff,omitempty"`
-}
-
-func newResult(found []Finding) *Result {
-	return &Result{Header: saved.NewHeader("vet"), Findings: append([]Finding{}, found...)}
-}
-
-// A Location is a place in a file.
-type Location struct {
-	File   string `json:"file"` // relative to the working folder, if inside it
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-
-	path string // absolute
-	text string // of the line
-}
-
-// A Related location is a step that leads to a finding, such as its Get.
-type Related struct {
-	Location
-	Message string `json:"message"`
-}
-
-// A Finding is one fault, or one piece of advice.
-type Finding struct {
-	Location
-	Kind    finding.Kind `json:"kind"`
-	Message string       `json:"message"`
-	Related []Related    `json:"related,omitempty"`
-	Fixable bool         `json:"fixable"`
-
-	function string // that it is in
-	edits    []edit.Edit
-}
 
 // hasSummaries reports whether the analysis needs to look into a dependency.
 func hasSummaries(p *packages.Package) bool { return !sketch.Modelled(p.PkgPath) }
@@ -90,7 +47,7 @@ func (s *session) check(ctx context.Context, config driver.Config) ([]Finding, e
 		}
 		for _, d := range diagnostics {
 			f := Finding{
-				Location: locate(d.Pos), Kind: finding.Kind(d.Category), function: functionAt(u.Syntax, d.Pos),
+				Location: locate(d.Pos), Kind: finding.Kind(d.Category), declaration: declarationAt(u.Syntax, d.Pos),
 				Message: strings.TrimSuffix(d.Message, " ("+d.Category+")"),
 			}
 			for _, r := range d.Related {
@@ -112,61 +69,27 @@ func (s *session) check(ctx context.Context, config driver.Config) ([]Finding, e
 	return slices.CompactFunc(found, func(a, b Finding) bool { return order(a, b) == 0 }), err
 }
 
-func functionAt(files []*ast.File, pos token.Pos) string {
+// declarationAt names the function, or the package's variable or type, that has
+// a position in it.
+func declarationAt(files []*ast.File, pos token.Pos) string {
 	for _, file := range files {
-		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Pos() <= pos && pos < fn.End() {
-				return fn.Name.Name
+		if pos < file.FileStart || pos > file.FileEnd {
+			continue
+		}
+		path, _ := astutil.PathEnclosingInterval(file, pos, pos)
+		for _, n := range slices.Backward(path) {
+			switch n := n.(type) {
+			case *ast.FuncDecl:
+				if n.Recv != nil {
+					return strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*") + "." + n.Name.Name
+				}
+				return n.Name.Name
+			case *ast.ValueSpec:
+				return n.Names[0].Name
+			case *ast.TypeSpec:
+				return n.Name.Name
 			}
 		}
 	}
 	return ""
-}
-
-// fix applies the fixes of findings, or with -diff shows them.
-func (s *session) fix(ctx context.Context, found []Finding) (*Result, error) {
-	var set edit.Set
-	var fixed []Finding
-	for _, f := range found {
-		if f.Fixable && set.Add(f.edits...) {
-			fixed = append(fixed, f)
-		}
-	}
-	changes, err := set.Apply()
-	if err != nil || len(changes) == 0 {
-		return newResult(found), err
-	}
-	if s.cmd.Bool("diff") {
-		result := newResult(found)
-		result.Diff = changes.Diff(s.config.Short)
-		return result, nil
-	}
-
-	// Checking the new text before it is written proves that it compiles.
-	s.config.Overlay = changes.Overlay()
-	rest, err := s.findings(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was changed, because with the fixes %w", err)
-	}
-	result := newResult(rest)
-	result.Fixed = fixed
-	return result, changes.Write()
-}
-
-func (s *session) migrate(ctx context.Context) error {
-	plan, err := migrate.Prepare(ctx, s.config)
-	if err != nil {
-		return err
-	}
-	result := newResult(nil)
-	result.Pools = plan.Pools
-	if s.cmd.Bool("diff") {
-		result.Diff = plan.Changes.Diff(s.config.Short)
-	} else if err := plan.Apply(ctx, s.cmd.ErrWriter); err != nil {
-		return err
-	}
-	if len(plan.Pools) == 0 && cli.Format(s.cmd) == cli.Text {
-		fmt.Fprintln(s.cmd.ErrWriter, "There is no sync.Pool in these packages.")
-	}
-	return s.write(result)
 }

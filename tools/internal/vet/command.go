@@ -137,7 +137,7 @@ func (s *session) findings(ctx context.Context) ([]Finding, error) {
 	if ref == "" {
 		return s.check(ctx, s.config)
 	}
-	base, err := readBase(ctx, s.config.Dir, ref)
+	base, err := readBase(ctx, s.config, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,7 @@ func TestRefusals(t *testing.T) {
 		"syntax/s.go":    "package syntax\n\nfunc {\n",
 		"importer/i.go":  "package importer\n\nimport _ \"example.com/m/types\"\n",
 		"missing/m.go":   "package missing\n\nimport _ \"example.com/gone\"\n",
+		"plan9/p.go":     "//go:build plan9\n\npackage plan9\n",
 		"test/t_test.go": "package test\n\nvar _ = undefined\n",
 	})
 	for args, want := range map[string]string{
@@ -59,7 +60,10 @@ func TestRefusals(t *testing.T) {
 		"./test":                 "undefined",
 		"./empty/...":            "./empty/... matches no packages",
 		". ./empty/...":          "./empty/... matches no packages",
-		"./nowhere":              "nowhere",
+		"./nowhere":              "./nowhere matches no packages",
+		"./empty":                "write ./empty/...",
+		"types":                  "write ./types",
+		"./plan9":                "try -tags",
 		"-kinds escapes":         `unknown kind "escapes"`,
 		"-kinds=-all":            "no kind",
 		"-diff":                  "-fix or -migrate",
@@ -107,6 +111,27 @@ func TestTagsAndTests(t *testing.T) {
 	})
 	expect(t, dir, "./...", "m.go:10 use-after-put", "m_test.go:10 use-after-put", "x_test.go:10 use-after-put")
 	expect(t, dir, "-test=false -tags other,extra", "m.go:10 use-after-put", "tagged.go:10 use-after-put")
+}
+
+func TestNewerGoInAFile(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{"m.go": "//go:build go1.999\n" + strings.Replace(late, "\n\n", "\n", 1)})
+	expect(t, dir, "-tags go1.999", "m.go:10 use-after-put")
+}
+
+func TestIgnoreAsPeopleWriteIt(t *testing.T) {
+	t.Parallel()
+	fs := files{}
+	for name, comment := range map[string]string{
+		"colon":   "//repool:ignore: a reason",
+		"slashes": "//repool:ignore // a reason",
+		"dashes":  "// Repool:Ignore -- a reason",
+		"empty":   "//repool:ignore //",
+		"other":   "//repool:ignored a reason",
+	} {
+		fs[name+"/m.go"] = strings.ReplaceAll(strings.Replace(late, "*n = 1", "*n = 1 "+comment, 1), "\n", "\r\n")
+	}
+	expect(t, module(t, fs), "./...", "empty/m.go:10 use-after-put", "other/m.go:10 use-after-put")
 }
 
 const library = `package lib
@@ -199,5 +224,13 @@ func TestSARIF(t *testing.T) {
 	}
 	if out := run(t, dir+"/sub", 0, "-format", "sarif", "-kinds", "leak").Stdout; !strings.Contains(out, `"results": []`) {
 		t.Errorf("a clean run has no empty list of results:\n%s", out)
+	}
+}
+
+func TestSARIFDoublesBraces(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{"m.go": strings.Replace(boxed, "return make([]byte, 8)", "return new(struct{})", 1)})
+	if out := run(t, dir, 1, "-format", "sarif").Stdout; !strings.Contains(out, "struct{{}}") {
+		t.Error(out)
 	}
 }

@@ -4,63 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/repool/repool/tools/internal/proc"
 )
-
-// absent stands in for a file that the base does not have.
-const absent = "//go:build ignore\n\npackage absent\n"
-
-// A base is the content, at some commit, of the Go files that differ now.
-type base map[string][]byte
-
-func readBase(ctx context.Context, dir, ref string) (base, error) {
-	git := func(args ...string) (string, error) {
-		cmd := exec.Command("git", args...)
-		cmd.Dir = dir
-		out, err := proc.Output(ctx, cmd)
-		return string(out), err
-	}
-	up, err := git("rev-parse", "--show-cdup")
-	if err != nil {
-		return nil, fmt.Errorf("-new-from needs git and a repository: %w", err)
-	}
-	commit, err := git("rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if err != nil {
-		return nil, fmt.Errorf("-new-from: there is no commit %q here; a shallow clone may have to fetch it", ref)
-	}
-	commit = strings.TrimSpace(commit)
-	dir = filepath.Join(dir, strings.TrimSpace(up))
-
-	changed, err := git("diff", "--name-status", "--no-renames", "-z", commit, "--", "*.go")
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := git("ls-files", "--others", "--exclude-standard", "-z", "--", "*.go")
-	if err != nil {
-		return nil, err
-	}
-	b := make(base)
-	for name := range strings.FieldsFuncSeq(untracked, func(r rune) bool { return r == 0 }) {
-		b[filepath.Join(dir, name)] = []byte(absent)
-	}
-	for fields := strings.Split(changed, "\x00"); len(fields) > 1; fields = fields[2:] {
-		old := absent
-		if fields[0] != "A" {
-			if old, err = git("cat-file", "blob", commit+":"+fields[1]); err != nil {
-				return nil, err
-			}
-		}
-		b[filepath.Join(dir, fields[1])] = []byte(old)
-	}
-	return b, nil
-}
 
 // newSince returns the findings that the base does not have. It analyzes the
 // base too, since a change on one line can make a fault of another.
@@ -86,16 +35,19 @@ func (s *session) newSince(ctx context.Context, b base, found []Finding) ([]Find
 		}
 	}
 	moved := func(now, was Finding) bool {
-		return now.function == was.function && slices.Equal(strings.Fields(now.text), strings.Fields(was.text))
+		return now.declaration == was.declaration && slices.Equal(strings.Fields(now.text), strings.Fields(was.text))
 	}
+	stayed := func(now, was Finding) bool { return now.path == was.path && oldLines[now.Location] == was.Line }
 	// Each old finding excuses one that is there now, the surest matches first.
 	for _, same := range []func(now, was Finding) bool{
-		func(now, was Finding) bool { return now.path == was.path && oldLines[now.Location] == was.Line },
+		func(now, was Finding) bool { return stayed(now, was) && moved(now, was) },
+		func(now, was Finding) bool { return now.path == was.path && moved(now, was) },
+		stayed,
 		func(now, was Finding) bool {
 			return filepath.Dir(now.path) == filepath.Dir(was.path) && moved(now, was)
 		},
 		moved,
-		func(now, was Finding) bool { return now.path == was.path && now.function == was.function }, // it was edited
+		func(now, was Finding) bool { return now.path == was.path && now.declaration == was.declaration }, // it was edited
 	} {
 		found = slices.DeleteFunc(found, func(now Finding) bool {
 			i := slices.IndexFunc(old, func(was Finding) bool { return now.Kind == was.Kind && same(now, was) })

@@ -16,9 +16,14 @@ func repository(t *testing.T, fs files) string {
 	write(t, dir, files{"go.mod": goMod})
 	write(t, dir, fs)
 	execute(t, top, "git", "init", "-q")
-	execute(t, top, "git", "add", ".")
-	execute(t, top, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "base")
+	commit(t, top)
 	return dir
+}
+
+func commit(t *testing.T, dir string) {
+	t.Helper()
+	execute(t, dir, "git", "add", ".")
+	execute(t, dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "change")
 }
 
 func TestNewFrom(t *testing.T) {
@@ -44,6 +49,47 @@ func TestNewFrom(t *testing.T) {
 			t.Errorf("%s: %s", ref, r.Stderr)
 		}
 	}
+}
+
+func TestNewFromABranchThatMovedOn(t *testing.T) {
+	t.Parallel()
+	dir := repository(t, files{"m.go": late})
+	execute(t, dir, "git", "checkout", "-qb", "ahead")
+	write(t, dir, files{"m.go": strings.Replace(late, "\t*n = 1\n", "", 1)})
+	commit(t, dir)
+	execute(t, dir, "git", "checkout", "-q", "-")
+	expect(t, dir, "-new-from ahead")
+}
+
+func TestNewFromTellsMethodsApart(t *testing.T) {
+	t.Parallel()
+	source := func(a, b string) files {
+		return files{"m.go": late + "\ntype A int\ntype B int\n" +
+			"func (A) Close(n *int) { pool.Put(n); " + a + " }\nfunc (B) Close(n *int) { pool.Put(n); " + b + " }\n"}
+	}
+	dir := repository(t, source("*n = 2", ""))
+	write(t, dir, source("", "*n = 3"))
+	expect(t, dir, "-new-from HEAD", "m.go:16 use-after-put")
+}
+
+func TestNewFromThroughALink(t *testing.T) {
+	t.Parallel()
+	dir := repository(t, files{"old/m.go": late})
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(dir, link); err != nil {
+		t.Skip(err)
+	}
+	write(t, dir, files{"new/m.go": late})
+	expect(t, link, "-new-from HEAD ./...", "new/m.go:10 use-after-put")
+}
+
+func TestNewFromWithTheModuleCacheInside(t *testing.T) {
+	dir := repository(t, files{"m.go": "package m\n"})
+	cache := filepath.Join(filepath.Dir(dir), "cache")
+	t.Setenv("GOMODCACHE", cache)
+	write(t, cache, files{"example.com/lib@v1.0.0/lib.go": library})
+	write(t, dir, files{"m.go": late})
+	expect(t, dir, "-new-from HEAD", "m.go:10 use-after-put")
 }
 
 func TestNewFromBrokenBase(t *testing.T) {

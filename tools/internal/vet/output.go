@@ -22,7 +22,7 @@ func (s *session) write(r *Result) error {
 	if err := writeText(s.cmd.Writer, r); err != nil {
 		return err
 	}
-	if !s.cmd.Bool("fix") && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fixable }) {
+	if !s.cmd.Bool("diff") && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fixable }) {
 		fmt.Fprintln(s.cmd.ErrWriter, "Some of these have a certain remedy: -fix applies it, and -fix -diff shows it.")
 	}
 	return nil

@@ -37,14 +37,38 @@ func TestFix(t *testing.T) {
 	t.Parallel()
 	dir := unpack(t, "fix.txtar")
 	before := read(t, dir, "a.go")
-	out := run(t, dir, 1, "-fix", "-diff").Stdout
+	out := run(t, dir, 1, "-fix", "-diff", "./...").Stdout
 	golden(t, "fix.want", out[strings.Index(out, "--- a/"):])
 	if read(t, dir, "a.go") != before {
 		t.Fatal("-diff changed a file")
 	}
 	// What has no certain remedy is left, and reported at its new line.
-	expect(t, dir, "-fix -kinds faults", "b.go:35 escape")
-	expect(t, dir, "-kinds faults", "b.go:35 escape")
+	expect(t, dir, "-fix -kinds faults ./...", "b.go:35 escape")
+	expect(t, dir, "-kinds faults ./...", "b.go:35 escape")
+}
+
+func TestFixLeavesWhatIsNotCertain(t *testing.T) {
+	t.Parallel()
+	out := run(t, unpack(t, "unsure.txtar"), 1, "-fix", "-diff", "-kinds", "faults", "./...").Stdout
+	if strings.Contains(out, "+++") {
+		t.Errorf("something was fixed:\n%s", out)
+	}
+	for _, pkg := range []string{"alias", "generated", "filled", "maybenil"} {
+		if !strings.Contains(out, filepath.Join(pkg, "a.go")) {
+			t.Errorf("%s has no finding:\n%s", pkg, out)
+		}
+	}
+}
+
+func TestDiffIsAPatch(t *testing.T) {
+	t.Parallel()
+	need(t, "patch")
+	dir := module(t, files{"a b.go": late})
+	write(t, dir, files{"change": run(t, dir, 0, "-migrate", "-diff").Stdout})
+	execute(t, dir, "patch", "-f", "-p1", "-i", "change")
+	if !strings.Contains(read(t, dir, "a b.go"), "repool.Pool[*int]") {
+		t.Error("the patch did not migrate the pool")
+	}
 }
 
 func TestFixKeepsTheFileAsItIsSaved(t *testing.T) {
@@ -86,6 +110,45 @@ func TestMigrateAddsTheRequirement(t *testing.T) {
 	execute(t, dir, "go", "build", ".")
 	if !strings.Contains(read(t, dir, "m.go"), "repool.Pool[*int]") {
 		t.Error("the pool was not migrated")
+	}
+	if mod := read(t, dir, "go.mod"); strings.Contains(mod, "indirect") {
+		t.Errorf("go.mod is not tidy:\n%s", mod)
+	}
+}
+
+func TestMigrateAWorkspace(t *testing.T) {
+	t.Parallel()
+	const work = "go 1.22\n\nuse (\n\t./a\n\t./b\n)\n"
+	mod := func(name string) string {
+		return strings.NewReplacer("example.com/m", "example.com/"+name, "go 1.26.0", "go 1.22").Replace(withRepool(t, false))
+	}
+	dir := module(t, files{"go.work": work, "a/go.mod": mod("a"), "b/go.mod": mod("b"), "a/m.go": late, "b/m.go": late})
+
+	// This package is not in sight while its neighbour is planned.
+	write(t, dir, files{
+		"b/cmd/main.go":   strings.NewReplacer("package m", "package main", "pool", "Shared").Replace(late) + "\nfunc main() {}\n",
+		"b/cmd/x_test.go": "package main_test\n\nimport main \"example.com/b/cmd\"\n\nvar _ = main.Shared.Get().(*int)\n",
+	})
+	run(t, dir, 2, "-migrate", "./...")
+	if read(t, dir, "go.work") != work || read(t, dir, "a/go.mod") != mod("a") || read(t, dir, "a/m.go") != late {
+		t.Fatal("a failed migration changed the workspace")
+	}
+
+	if r := run(t, dir, 0, "-migrate", "./a", "./b"); !strings.Contains(r.Stderr, "from 1.22 to 1.26.0") {
+		t.Errorf("the new go line goes unmentioned: %s", r.Stderr)
+	}
+	for _, name := range []string{"a", "b"} {
+		if text := read(t, dir, name, "go.mod"); !strings.Contains(text, "require github.com/repool/repool") {
+			t.Errorf("module %s does not require repool:\n%s", name, text)
+		}
+	}
+}
+
+func TestMigrateNeedsWholePackages(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{"m.go": late})
+	if r := run(t, dir, 0, "-migrate", "m.go"); !strings.Contains(r.Stdout, "name its package") {
+		t.Error(r.Stdout)
 	}
 }
 

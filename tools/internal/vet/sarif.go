@@ -72,6 +72,9 @@ type (
 
 const sarifBase = "%SRCROOT%"
 
+// In a message, single braces mark a placeholder.
+var sarifBraces = strings.NewReplacer("{", "{{", "}", "}}")
+
 // sourceRoot returns the top of the repository that dir is in, or else dir.
 // Code scanning services take paths to be relative to that.
 func sourceRoot(dir string) string {
@@ -100,7 +103,7 @@ func newSARIF(found []Finding, root string) sarifLog {
 	for _, f := range found {
 		result := sarifResult{
 			Rule: string(f.Kind), RuleIndex: slices.Index(finding.Kinds, f.Kind), Level: level(f.Kind),
-			Message: sarifText{f.Message}, Locations: []sarifLocation{f.sarif(root)},
+			Message: sarifText{sarifBraces.Replace(f.Message)}, Locations: []sarifLocation{f.sarif(root)},
 		}
 		for i, r := range f.Related {
 			l := r.sarif(root)

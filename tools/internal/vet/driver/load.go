@@ -80,7 +80,7 @@ func (cfg *Config) list(ctx context.Context) ([]*packages.Package, error) {
 		if len(roots) == 0 {
 			return nil, fmt.Errorf("%s matches no packages", strings.Join(cfg.Patterns, " "))
 		}
-		if err := cfg.checkEachMatches(ctx); err != nil {
+		if err := cfg.checkEachMatches(ctx, patterns, roots); err != nil {
 			return nil, err
 		}
 	}
@@ -115,14 +115,19 @@ func (cfg *Config) expand(ctx context.Context) []string {
 	return slices.Concat(cfg.Patterns[:i], inside, cfg.Patterns[i+1:])
 }
 
-// checkEachMatches finds a pattern that matches nothing among others that do.
-// The go command only warns of it.
-func (cfg *Config) checkEachMatches(ctx context.Context) error {
+// checkEachMatches finds a pattern that matches nothing. The go command lists a
+// package without files for a plain one, and only warns of one with a wildcard.
+func (cfg *Config) checkEachMatches(ctx context.Context, expanded []string, roots []*packages.Package) error {
+	for _, p := range roots {
+		if p.Name == "" && len(p.GoFiles) == 0 && len(p.Errors) > 0 {
+			return fmt.Errorf("%s matches no packages: %s%s", p.ID, p.Errors[0].Msg, cfg.hint(p))
+		}
+	}
 	if len(cfg.Patterns) < 2 {
 		return nil
 	}
 	var warnings bytes.Buffer
-	cmd := exec.Command("go", slices.Concat([]string{"list", "-e", "-find"}, cfg.flags(), []string{"--"}, cfg.Patterns)...)
+	cmd := exec.Command("go", slices.Concat([]string{"list", "-e", "-find"}, cfg.flags(), []string{"--"}, expanded)...)
 	cmd.Dir, cmd.Stderr = cfg.Dir, &warnings
 	_ = proc.Run(ctx, cmd) // any other trouble shows in the packages
 	for _, pattern := range cfg.Patterns {
@@ -131,6 +136,19 @@ func (cfg *Config) checkEachMatches(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// hint suggests what was meant by the pattern that gave a package without files.
+func (cfg *Config) hint(p *packages.Package) string {
+	switch info, err := os.Stat(filepath.Join(cfg.Dir, p.ID)); {
+	case len(p.IgnoredFiles) > 0:
+		return "; try -tags or GOOS"
+	case err != nil || !info.IsDir():
+		return ""
+	case strings.HasPrefix(p.ID, "."):
+		return "; for the packages below it, write " + p.ID + "/..."
+	}
+	return "; for the folder, write ./" + p.ID
 }
 
 func (cfg *Config) flags() []string {

@@ -2,14 +2,9 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/scanner"
 	"go/token"
 	"go/types"
-	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
@@ -93,7 +88,11 @@ func (cfg *Config) Walk(ctx context.Context, wanted func(*packages.Package) bool
 	if len(errs) > shown {
 		errs = append(errs[:shown], fmt.Sprintf("and %d more", len(errs)-shown))
 	}
-	return fmt.Errorf("the packages do not compile, so they cannot be checked:\n\t%s", strings.Join(errs, "\n\t"))
+	list := strings.Join(errs, "\n\t")
+	if toolchain, _ := cfg.Go(ctx, "env", "GOVERSION"); tooNew(toolchain) {
+		list += fmt.Sprintf("\nIf %s does compile them, install repool again with it: this one was built with %s.", toolchain, runtime.Version())
+	}
+	return fmt.Errorf("the packages do not compile, so they cannot be checked:\n\t%s", list)
 }
 
 func (w *walker) run(ctx context.Context, j *job) {
@@ -119,86 +118,23 @@ func (w *walker) run(ctx context.Context, j *job) {
 	}()
 	full := j.root || w.wanted(j.pkg)
 	unit := w.check(j, full)
-	if j.failed = j.errs != nil; !j.failed && full && j.types != types.Unsafe {
+	switch {
+	case j.errs != nil && !j.root && j.pkg.Module == nil:
+		// The standard library compiles, though perhaps only with a newer Go than
+		// this program's. What could be understood of it has to do.
+		j.errs = nil
+	case j.errs != nil:
+		j.failed = true
+	case full && j.types != types.Unsafe:
 		j.err = w.visit(unit)
 	}
 }
 
-// check parses and type-checks a package; its function bodies too, if full.
-func (w *walker) check(j *job, full bool) *Unit {
-	if j.pkg.PkgPath == "unsafe" {
-		j.types = types.Unsafe
-		return nil
-	}
-	pkg := *j.pkg
-	pkg.Fset = w.fset
-	mode := parser.SkipObjectResolution
-	if j.root {
-		mode |= parser.ParseComments
-	}
-	for _, name := range pkg.CompiledGoFiles {
-		src, err := w.ReadFile(name)
-		if err == nil {
-			var file *ast.File
-			file, err = parser.ParseFile(w.fset, name, src, mode)
-			pkg.Syntax = append(pkg.Syntax, file)
-		}
-		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-			err = list[0]
-		}
-		if err != nil {
-			j.errs = append(j.errs, err.Error())
-		}
-	}
-	if j.errs != nil {
-		return nil
-	}
-	if full {
-		pkg.TypesInfo = &types.Info{
-			Types:        make(map[ast.Expr]types.TypeAndValue),
-			Defs:         make(map[*ast.Ident]types.Object),
-			Uses:         make(map[*ast.Ident]types.Object),
-			Implicits:    make(map[ast.Node]types.Object),
-			Instances:    make(map[*ast.Ident]types.Instance),
-			Scopes:       make(map[ast.Node]*types.Scope),
-			Selections:   make(map[*ast.SelectorExpr]*types.Selection),
-			FileVersions: make(map[*ast.File]string),
-		}
-	}
-	conf := &types.Config{
-		IgnoreFuncBodies: !full,
-		Sizes:            pkg.TypesSizes,
-		Importer: importer(func(path string) (*types.Package, error) {
-			if imp := pkg.Imports[path]; imp != nil {
-				return w.jobs[imp].types, nil
-			}
-			if path == "unsafe" {
-				return types.Unsafe, nil
-			}
-			return nil, os.ErrNotExist
-		}),
-		Error: func(err error) {
-			// The standard library compiles, though perhaps with a newer Go than
-			// this program's.
-			if full || pkg.Module != nil {
-				j.errs = append(j.errs, err.Error())
-			}
-		},
-	}
-	if pkg.Module != nil && pkg.Module.GoVersion != "" {
-		conf.GoVersion = "go" + pkg.Module.GoVersion
-	}
-	pkg.Types, _ = conf.Check(pkg.PkgPath, w.fset, pkg.Syntax, pkg.TypesInfo) // Error has had them
-	j.types = pkg.Types
-	return &Unit{&pkg, j.root}
-}
-
-type importer func(path string) (*types.Package, error)
-
-func (f importer) Import(path string) (*types.Package, error) { return f(path) }
-
 // Editable reports whether the package's files are the user's own, and not a
 // dependency's or the standard library's.
 func (u *Unit) Editable() bool {
-	return u.Module != nil && u.Module.Main || u.PkgPath == "command-line-arguments"
+	return u.Module != nil && u.Module.Main || u.Partial()
 }
+
+// Partial reports whether the unit is some files that were named one by one.
+func (u *Unit) Partial() bool { return strings.HasPrefix(u.PkgPath, "command-line-arguments") }

@@ -99,30 +99,10 @@ func (cs Changes) Diff(short func(string) string) string {
 	var diff strings.Builder
 	for _, c := range cs {
 		name := strings.TrimPrefix(filepath.ToSlash(short(c.File)), "/")
+		if strings.Contains(name, " ") {
+			name += "\t" // or patch ends the name at the space
+		}
 		diff.WriteString(udiff.Unified("a/"+name, "b/"+name, string(c.Old), string(c.New)))
 	}
 	return diff.String()
-}
-
-// Write writes every file or, as far as it can, none.
-func (cs Changes) Write() error {
-	for _, c := range cs {
-		now, err := os.ReadFile(c.File)
-		if err != nil {
-			return err
-		}
-		if !bytes.Equal(now, c.Old) {
-			return fmt.Errorf("%s was changed by something else meanwhile; nothing was written", c.File)
-		}
-	}
-	for i, c := range cs {
-		// Writing in place keeps the file's mode, owner and links.
-		if err := os.WriteFile(c.File, c.New, 0o666); err != nil {
-			for _, done := range cs[:i+1] {
-				_ = os.WriteFile(done.File, done.Old, 0o666) // the first error is the one to tell
-			}
-			return err
-		}
-	}
-	return nil
 }

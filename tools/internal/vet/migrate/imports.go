@@ -61,7 +61,7 @@ func (d *draft) spell(at ast.Node) string {
 			_, param := t.(*types.TypeParam)
 			switch found := d.lookup(obj.Name(), at); {
 			case obj.Pkg() != d.Types && obj.Pkg() != nil:
-				if !obj.Exported() {
+				if !obj.Exported() || !mayImport(d.PkgPath, obj.Pkg().Path()) {
 					d.fail("the type of its values, %s, cannot be named at %s", d.describe(d.elem), d.where(at))
 				}
 			case found != obj && (!param || found == nil || !isTypeParam(found.Type())):
@@ -81,6 +81,12 @@ func (d *draft) spell(at ast.Node) string {
 		}
 		return d.qualify(p.Path(), p.Name(), at)
 	})
+}
+
+// mayImport applies the go command's rule for internal packages.
+func mayImport(from, path string) bool {
+	i := strings.LastIndex("/"+path+"/", "/internal/")
+	return i < 0 || i > 0 && strings.HasPrefix(strings.TrimSuffix(from, "_test")+"/", path[:i])
 }
 
 // fixImports adds the imports that the edits need, and drops those that they
@@ -121,6 +127,10 @@ func (d *draft) fixImports() {
 }
 
 func (d *draft) fixDecl(decl *ast.GenDecl, add []string, unused func(*ast.ImportSpec) bool) {
+	if add == nil && len(decl.Specs) > 0 && !slices.ContainsFunc(decl.Specs, func(s ast.Spec) bool { return !unused(s.(*ast.ImportSpec)) }) {
+		d.replace(decl.Pos(), decl.End(), "")
+		return
+	}
 	var last *ast.ImportSpec // that stays
 	for _, spec := range decl.Specs {
 		spec := spec.(*ast.ImportSpec)

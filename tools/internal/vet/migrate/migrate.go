@@ -8,18 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
-	"unicode"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
-	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/poolcheck"
 )
 
 // A Pool says what becomes of one sync.Pool.
@@ -54,21 +51,16 @@ func none(*packages.Package) bool { return false }
 func Prepare(ctx context.Context, config driver.Config) (*Plan, error) {
 	config.Tests = true
 	plan := &Plan{config: config}
-	var mu sync.Mutex // guards plan and set
-	var set edit.Set
-	err := config.Walk(ctx, none, func(u *driver.Unit) error {
-		pools, edits := rewrite(u)
-		mu.Lock()
-		defer mu.Unlock()
+	err := config.Analyze(ctx, poolcheck.Analyzer, none, func(u *driver.Unit, found []analysis.Diagnostic) {
+		pools, changes := rewrite(u, slices.ContainsFunc(found, isLateUse))
 		for _, p := range pools {
 			p.File = config.Short(p.File)
 			plan.Pools = append(plan.Pools, p)
 		}
-		if len(edits) > 0 && !slices.Contains(plan.modules, u.Module.Dir) {
+		if len(changes) > 0 && !slices.Contains(plan.modules, u.Module.Dir) {
 			plan.modules = append(plan.modules, u.Module.Dir)
 		}
-		set.Add(edits...) // no two packages share a file
-		return nil
+		plan.Changes = append(plan.Changes, changes...)
 	})
 	if err != nil {
 		return nil, err
@@ -76,8 +68,13 @@ func Prepare(ctx context.Context, config driver.Config) (*Plan, error) {
 	slices.SortFunc(plan.Pools, func(a, b Pool) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
-	plan.Changes, err = set.Apply()
-	return plan, err
+	slices.SortFunc(plan.Changes, func(a, b edit.Change) int { return cmp.Compare(a.File, b.File) })
+	slices.Sort(plan.modules)
+	return plan, nil
+}
+
+func isLateUse(d analysis.Diagnostic) bool {
+	return slices.Contains([]finding.Kind{finding.Escape, finding.UseAfterPut, finding.DoublePut}, finding.Kind(d.Category))
 }
 
 // Apply adds repool to the modules that lack it, checks that the new code
@@ -86,23 +83,18 @@ func (p *Plan) Apply(ctx context.Context, progress io.Writer) (err error) {
 	if len(p.Changes) == 0 {
 		return nil
 	}
+	restore, err := p.snapshot(ctx)
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, restore())
+		}
+	}()
 	for _, dir := range p.modules {
-		module := driver.Config{Dir: dir}
-		if _, err := module.Go(ctx, "list", "-find", inventory.Module); err == nil {
-			continue
-		}
-		if _, err := os.Stat(filepath.Join(dir, "vendor", "modules.txt")); err == nil {
-			return fmt.Errorf("nothing was changed: %s is vendored and lacks repool; save the output of -migrate -diff, apply it, and run go get %s and go mod vendor", dir, inventory.Module)
-		}
-		restore := snapshot(filepath.Join(dir, "go.mod"), filepath.Join(dir, "go.sum"))
-		defer func() {
-			if err != nil {
-				err = errors.Join(err, restore())
-			}
-		}()
-		fmt.Fprintf(progress, "running go get %s in %s\n", inventory.Module, dir)
-		if _, err := module.Go(ctx, "get", inventory.Module); err != nil {
-			return fmt.Errorf("nothing was changed, because the module cannot get repool: %w", err)
+		if err := requireRepool(ctx, dir, progress); err != nil {
+			return fmt.Errorf("nothing was changed, because %w", err)
 		}
 	}
 	check := p.config
@@ -111,34 +103,4 @@ func (p *Plan) Apply(ctx context.Context, progress io.Writer) (err error) {
 		return fmt.Errorf("nothing was changed, because after the migration %w", err)
 	}
 	return p.Changes.Write()
-}
-
-// snapshot returns a function that puts files back as they are now.
-func snapshot(names ...string) (restore func() error) {
-	contents := make([][]byte, len(names))
-	for i, name := range names {
-		contents[i], _ = os.ReadFile(name) // nil if there is none
-	}
-	return func() (err error) {
-		for i, name := range names {
-			if contents[i] != nil {
-				err = errors.Join(err, os.WriteFile(name, contents[i], 0o666))
-			} else if e := os.Remove(name); !errors.Is(e, os.ErrNotExist) {
-				err = errors.Join(err, e)
-			}
-		}
-		return err
-	}
-}
-
-// hiddenMention returns a file that the build leaves out and that has a word in it.
-func hiddenMention(u *driver.Unit, word string) string {
-	for _, name := range u.IgnoredFiles {
-		src, err := os.ReadFile(name)
-		words := strings.FieldsFunc(string(src), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		if strings.HasSuffix(name, ".go") && (err != nil || slices.Contains(words, word)) {
-			return filepath.Base(name)
-		}
-	}
-	return ""
 }

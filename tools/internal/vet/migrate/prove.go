@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"go/version"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -22,9 +19,8 @@ func (r *rewriter) prove(p *inventory.Pool) (types.Type, error) {
 	if err := r.checkReach(p); err != nil {
 		return nil, err
 	}
-	news := p.Values("New")
-	if len(news) == 0 || slices.ContainsFunc(p.Literals, func(lit *ast.CompositeLit) bool { return len(lit.Elts) == 0 }) && len(p.Assigned) == 0 {
-		return nil, errors.New("it has no New, so its Get may return nil, which repool's never does")
+	if err := r.checkNew(p); err != nil {
+		return nil, err
 	}
 
 	var elem types.Type
@@ -40,7 +36,7 @@ func (r *rewriter) prove(p *inventory.Pool) (types.Type, error) {
 		return nil
 	}
 	var results []ast.Expr
-	for _, e := range news {
+	for _, e := range p.Values("New") {
 		fn, ok := r.function(e)
 		if !ok {
 			return nil, fmt.Errorf("its New, at %s, is not a function whose source is here", r.where(e))
@@ -84,56 +80,6 @@ func (r *rewriter) prove(p *inventory.Pool) (types.Type, error) {
 		}
 	}
 	return elem, nil
-}
-
-// checkReach makes sure that every use of a pool is in sight, and can be edited.
-func (r *rewriter) checkReach(p *inventory.Pool) error {
-	hidden := hiddenMention(r.Unit, p.Var.Name())
-	switch {
-	case !r.Editable() || r.Module == nil:
-		return errors.New("it is not in one of your modules")
-	case version.Compare("go"+r.Module.GoVersion, "go1.22") < 0:
-		return fmt.Errorf("repool needs a newer go line than %s, and raising it past 1.22 changes what loop variables mean; do that first", r.Module.GoVersion)
-	case p.Var.Embedded():
-		return errors.New("it is embedded, so its Get and Put are methods of another type")
-	case p.Var.Exported() && r.Name != "main":
-		return errors.New("it is exported, so other packages may use it")
-	case p.Borrowed:
-		return errors.New("it may be given a pool that is made elsewhere")
-	case len(p.Others) > 0:
-		return fmt.Errorf("it is passed on at %s, so not all of its uses are known", r.where(p.Others[0].Node()))
-	case len(p.Reads) > 0:
-		return fmt.Errorf("its New field is read at %s", r.where(p.Reads[0].Node()))
-	case hidden != "" && p.Var.Kind() != types.LocalVar:
-		return fmt.Errorf("%s, which this build leaves out, may use it", hidden)
-	case !slices.Equal(r.GoFiles, r.CompiledGoFiles):
-		for _, n := range r.mentions(p) {
-			if !slices.Contains(r.GoFiles, r.Fset.File(n.Pos()).Name()) {
-				return fmt.Errorf("it is used at %s, in a file that imports \"C\"", r.where(n))
-			}
-		}
-	}
-	for _, n := range r.mentions(p) {
-		if ast.IsGenerated(r.fileOf(n)) {
-			return fmt.Errorf("it is used at %s, in a generated file", r.where(n))
-		}
-	}
-	return nil
-}
-
-// mentions returns the syntax that has to do with a pool.
-func (r *rewriter) mentions(p *inventory.Pool) []ast.Node {
-	nodes := []ast.Node{r.declaration(p).Node()}
-	for _, c := range slices.Concat(p.Gets, p.Puts) {
-		nodes = append(nodes, c.Node())
-	}
-	for _, lit := range p.Literals {
-		nodes = append(nodes, lit)
-	}
-	for _, s := range p.Assigned {
-		nodes = append(nodes, s.Value)
-	}
-	return nodes
 }
 
 // function returns the literal or the declaration of a function value.
@@ -185,56 +131,6 @@ func identical(a, b types.Type) bool {
 func isTypeParam(t types.Type) bool {
 	_, ok := types.Unalias(t).(*types.TypeParam)
 	return ok
-}
-
-// isBufferPool reports whether a pool of *bytes.Buffer does what a BufferPool
-// does: its New makes an empty buffer, and Get never yields any other.
-func (r *rewriter) isBufferPool(p *inventory.Pool, elem types.Type) bool {
-	if _, pointer := elem.(*types.Pointer); !pointer || !inventory.IsNamed(elem, "bytes", "Buffer") || len(p.Assigned) > 0 {
-		return false
-	}
-	for _, e := range p.Values("New") {
-		lit, ok := e.(*ast.FuncLit)
-		if !ok || len(lit.Body.List) != 1 {
-			return false
-		}
-		ret, ok := lit.Body.List[0].(*ast.ReturnStmt)
-		if !ok {
-			return false
-		}
-		switch made := ret.Results[0].(type) {
-		case *ast.CallExpr:
-			if name := types.ExprString(made.Fun); name != "new" || !r.TypesInfo.Types[made.Args[0]].IsType() {
-				return false
-			}
-		case *ast.UnaryExpr:
-			if _, ok := made.X.(*ast.CompositeLit); !ok {
-				return false
-			}
-		default:
-			return false
-		}
-	}
-	resets := func(c inspector.Cursor, name ast.Expr) bool {
-		stmt, isExpr := c.Node().(*ast.ExprStmt)
-		return isExpr && !strings.Contains(types.ExprString(name), "(") && types.ExprString(stmt.X) == types.ExprString(name)+".Reset()"
-	}
-	afterGet := !slices.ContainsFunc(p.Gets, func(get inspector.Cursor) bool {
-		assign, ok := get.Parent().Parent().Node().(*ast.AssignStmt)
-		if _, asserted := assertion(get); !ok || !asserted || len(assign.Lhs) != 1 {
-			return true
-		}
-		next, ok := get.Parent().Parent().NextSibling()
-		return !ok || !resets(next, assign.Lhs[0])
-	})
-	beforePut := !slices.ContainsFunc(p.Puts, func(put inspector.Cursor) bool {
-		if _, plain := put.Parent().Node().(*ast.ExprStmt); !plain {
-			return true
-		}
-		previous, ok := put.Parent().PrevSibling()
-		return !ok || !resets(previous, put.Node().(*ast.CallExpr).Args[0])
-	})
-	return afterGet || beforePut
 }
 
 func (r *rewriter) where(n ast.Node) string {

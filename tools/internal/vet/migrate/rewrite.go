@@ -6,22 +6,13 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/inventory"
 )
-
-// A rewriter migrates the pools of one package.
-type rewriter struct {
-	*driver.Unit
-	root inspector.Cursor
-	inv  *inventory.Inventory
-}
 
 // A draft is the rewriting of one pool.
 type draft struct {
@@ -33,32 +24,6 @@ type draft struct {
 	removed []ast.Node // syntax that is gone, with the package names in it
 	needs   []need
 	err     error
-}
-
-func rewrite(u *driver.Unit) ([]Pool, []edit.Edit) {
-	files := inspector.New(u.Syntax)
-	r := &rewriter{u, files.Root(), inventory.Take(u.Fset, u.Types, u.TypesInfo, files)}
-	var pools []Pool
-	all := &draft{rewriter: r}
-	for _, p := range r.inv.Pools {
-		if kind := p.Var.Kind(); p.Kind != inventory.Sync || p.Var.Pkg() != u.Types || kind == types.ParamVar || kind == types.RecvVar || kind == types.ResultVar {
-			continue
-		}
-		at := u.Fset.Position(p.Var.Pos())
-		result := Pool{File: at.Filename, Line: at.Line, Column: at.Column, Name: p.Var.Name()}
-		if d := r.draft(p); d.err != nil {
-			result.Reason = d.err.Error()
-		} else {
-			result.To = "repool.BufferPool"
-			if !d.buffers {
-				result.To = "repool.Pool[" + r.describe(d.elem) + "]"
-			}
-			all.edits, all.removed, all.needs = append(all.edits, d.edits...), append(all.removed, d.removed...), append(all.needs, d.needs...)
-		}
-		pools = append(pools, result)
-	}
-	all.fixImports()
-	return pools, all.edits
 }
 
 func (r *rewriter) draft(p *inventory.Pool) *draft {
@@ -191,33 +156,8 @@ func (d *draft) literal(lit *ast.CompositeLit) {
 func (d *draft) assignment(value ast.Expr) {
 	c, _ := d.root.FindNode(value)
 	assign := c.Parent().Node().(*ast.AssignStmt)
-	target, ok := assign.Lhs[0].(*ast.SelectorExpr)
-	if kind, _ := c.Parent().ParentEdge(); len(assign.Lhs) != 1 || !ok || kind != edge.BlockStmt_List || hasCall(target) {
-		d.fail("its New is set in an unusual statement at %s", d.where(assign))
-		return
-	}
-	if slices.ContainsFunc(d.pool.Literals, func(lit *ast.CompositeLit) bool { return len(lit.Elts) > 0 }) {
-		d.fail("its New is replaced at %s, and a repool pool is set up once", d.where(assign))
-	}
-	for fn := range c.Enclosing((*ast.FuncDecl)(nil)) {
-		if slices.ContainsFunc(d.pool.Gets, func(get inspector.Cursor) bool { return fn.Contains(get) && get.Node().Pos() < assign.Pos() }) {
-			d.fail("it is used before its New is set at %s", d.where(assign))
-		}
-	}
-	for range c.Enclosing((*ast.IfStmt)(nil), (*ast.CaseClause)(nil)) {
-		d.fail("its New is set only on some paths, at %s", d.where(assign))
-	}
 	d.newFunc(value)
-	d.replace(assign.Pos(), assign.Pos(), types.ExprString(target.X)+".Dirty = true\n")
-}
-
-func hasCall(e ast.Expr) bool {
-	for n := range ast.Preorder(e) {
-		if _, ok := n.(*ast.CallExpr); ok {
-			return true
-		}
-	}
-	return false
+	d.replace(assign.Pos(), assign.Pos(), types.ExprString(assign.Lhs[0].(*ast.SelectorExpr).X)+".Dirty = true\n")
 }
 
 // newFunc makes a func() any return the pool's own type.
@@ -240,11 +180,12 @@ func (d *draft) get(get inspector.Cursor) {
 	call := get.Node()
 	assert, ok := assertion(get)
 	if ok && assert.Type != nil && identical(d.TypesInfo.TypeOf(assert.Type), d.elem) {
-		_, commaOK := d.TypesInfo.TypeOf(assert).(*types.Tuple)
 		assign, assigned := get.Parent().Parent().Node().(*ast.AssignStmt)
 		switch {
-		case !commaOK:
+		case !d.commaOK(assert):
 			d.replace(call.End(), assert.End(), "")
+		case types.IsInterface(d.elem):
+			ok = false // New may return nil, which fails the assertion
 		case assigned && types.ExprString(assign.Lhs[1]) == "_":
 			d.replace(assign.Lhs[0].End(), assign.Lhs[1].End(), "")
 			d.replace(call.End(), assert.End(), "")

@@ -1,0 +1,114 @@
+package migrate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/repool/repool/tools/internal/vet/driver"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+)
+
+// requireRepool makes the module in dir require repool, and directly.
+func requireRepool(ctx context.Context, dir string, progress io.Writer) error {
+	module := driver.Config{Dir: dir}
+	main, err := module.Go(ctx, "list", "-find", "-f", "{{.Module.Main}}", inventory.Module)
+	if main == "true" {
+		return nil // it is in the workspace
+	}
+	available := err == nil // if only through another module of the workspace
+
+	name := filepath.Join(dir, "go.mod")
+	mod, need, err := readRequirement(name)
+	if err != nil {
+		return err
+	}
+	if need == nil || !available {
+		if _, err := os.Stat(filepath.Join(dir, "vendor", "modules.txt")); err == nil && !available {
+			return fmt.Errorf("%s is vendored and lacks repool; apply the output of -migrate -diff, then run go get %s and go mod vendor", dir, inventory.Module)
+		}
+		query, before := inventory.Module, mod.Go.Version // a module without a go line is left alone
+		if need != nil {
+			query += "@" + need.Mod.Version
+		}
+		fmt.Fprintf(progress, "running go get %s in %s\n", query, dir)
+		if _, err := module.Go(ctx, "get", query); err != nil && !available {
+			return fmt.Errorf("the module cannot get repool: %w", err)
+		}
+		if mod, need, err = readRequirement(name); err != nil {
+			return err
+		}
+		if mod.Go.Version != before {
+			fmt.Fprintf(progress, "that raised its go line from %s to %s\n", before, mod.Go.Version)
+		}
+	}
+	if need == nil || !need.Indirect {
+		return nil
+	}
+
+	var requirements []*modfile.Require
+	for _, r := range mod.Require {
+		requirements = append(requirements, &modfile.Require{Mod: r.Mod, Indirect: r.Indirect && r != need})
+	}
+	mod.SetRequireSeparateIndirect(requirements)
+	mod.Cleanup()
+	return os.WriteFile(name, modfile.Format(mod.Syntax), 0o666)
+}
+
+// readRequirement returns a go.mod file, and its requirement of repool or nil.
+func readRequirement(name string) (*modfile.File, *modfile.Require, error) {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	mod, err := modfile.Parse(name, text, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if i := slices.IndexFunc(mod.Require, func(r *modfile.Require) bool { return r.Mod.Path == inventory.Module }); i >= 0 {
+		return mod, mod.Require[i], nil
+	}
+	return mod, nil, nil
+}
+
+// snapshot returns a function that puts back the files that go get may change.
+func (p *Plan) snapshot(ctx context.Context) (restore func() error, err error) {
+	var names []string
+	for _, dir := range p.modules {
+		names = append(names, filepath.Join(dir, "go.mod"), filepath.Join(dir, "go.sum"))
+	}
+	work, err := p.config.Go(ctx, "env", "GOWORK")
+	if err != nil {
+		return nil, err
+	}
+	if filepath.IsAbs(work) {
+		names = append(names, work, work+".sum")
+	}
+	contents := make(map[string][]byte)
+	for _, name := range names {
+		if text, err := os.ReadFile(name); err == nil {
+			contents[name] = text
+		} else if !errors.Is(err, os.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return func() (err error) {
+		for _, name := range names {
+			old, existed := contents[name]
+			switch now, missing := os.ReadFile(name); {
+			case !existed && missing == nil:
+				err = errors.Join(err, os.Remove(name))
+			case existed && !bytes.Equal(now, old):
+				err = errors.Join(err, os.WriteFile(name, old, 0o666))
+			}
+		}
+		return err
+	}, nil
+}
