@@ -11,16 +11,18 @@ import (
 	"unicode/utf8"
 )
 
-// Number writes v with three significant digits, or whole with commas from
-// 100 up.
+// Number writes v with three significant digits: two below 1, and whole with
+// commas from 100 up.
 func Number(v float64) string {
 	switch abs := math.Abs(v); {
 	case abs >= 99.95 || v == math.Trunc(v):
 		return Count(int64(math.Round(v)))
 	case abs >= 9.995:
 		return strconv.FormatFloat(v, 'f', 1, 64)
-	default:
+	case abs >= 0.1:
 		return strconv.FormatFloat(v, 'f', 2, 64)
+	default:
+		return strconv.FormatFloat(v, 'g', 2, 64)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/saved"
 )
 
@@ -26,7 +27,7 @@ func Command() *cli.Command {
 		Usage:       "measure a service's latency, allocation and collections under load",
 		ArgsUsage:   "URL [URL]",
 		Description: description,
-		// A header may hold commas.
+		// A header or a body may hold commas.
 		DisableSliceFlagSeparator: true,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "rate", Usage: "send `N` requests a second (or 30/1m), and time each from when it was due"},
@@ -37,7 +38,7 @@ func Command() *cli.Command {
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "fail a request after this `TIME`"},
 			&cli.StringFlag{Name: "X", Usage: "use this `METHOD` (default GET, or POST with -d)"},
 			&cli.StringSliceFlag{Name: "H", Usage: "add a `HEADER`, as in 'Accept: text/html'"},
-			&cli.StringFlag{Name: "d", Usage: "send `DATA` as the body; @FILE sends a file as it is, @- standard input"},
+			&cli.StringSliceFlag{Name: "d", Usage: "send `DATA` as the body; @FILE sends a file as it is, @- standard input"},
 			&cli.BoolFlag{Name: "L", Usage: "follow redirects, to any host"},
 			&cli.BoolFlag{Name: "k", Usage: "do not check TLS certificates"},
 			&cli.StringSliceFlag{Name: "pprof", Usage: "read the target's memory from net/http/pprof at `ADDRESS`; A,B for two URLs"},
@@ -66,6 +67,8 @@ func run(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
+	ctx, stop := proc.UntilHangUp(ctx)
+	defer stop()
 	result, err := p.execute(ctx, newProgress(cmd.ErrWriter))
 	if err != nil {
 		return err

@@ -168,6 +168,8 @@ func TestRequestIsAsTyped(t *testing.T) {
 		`GET /host ["x, y" "z"]  "" `:                              {"-H", "accept:x, y", "-H", "Accept: z", "-H", "host: shop.test", url + "/host"},
 		`POST / [] application/x-www-form-urlencoded "k=v, w=x " `: {"-d", "k=v, w=x ", url},
 		`PUT / [] text/plain "a\r\n\x00b\n" `:                      {url, "--X", "put", "-H", "Content-Type: text/plain", "-d", "@" + file},
+		`POST /?q=a%20b []  "k=v&w=x" `:                            {"-d", "k=v", "-d", "w=x", "-H", "Content-Type:", "-H", "Accept:", url + "/?q=a b"},
+		`GET /?token=secret []  "" `:                               {url + "/?token=secret"},
 		`GET / []  "" ann`:                                         {"HTTP://ann:secret@" + address},
 	} {
 		r := measure(t, 0, append(args, "-n", "2", "-c", "1")...)
@@ -241,6 +243,15 @@ func TestTwoURLsAlternate(t *testing.T) {
 	r = measure(t, 0, "-rate", "100", "-n", "10", url+"/slow", url+"/broken")
 	if r.Comparisons[0].Verdict != "inconclusive" {
 		t.Errorf("failing fast is %s", r.Comparisons[0].Verdict)
+	}
+}
+
+func TestStallBeyondARoundIsNamed(t *testing.T) {
+	for rounds, want := range map[int]int{1: 0, 120: 1} {
+		run := &Run{Rate: 100, Requests: 6000, Duration: time.Minute, Latency: Latency{P99: time.Millisecond, Max: time.Second}}
+		if addWarnings(run, newRecorder(), "a.test", rounds); len(run.Warnings) != want {
+			t.Errorf("%d rounds give the warnings %q", rounds, run.Warnings)
+		}
 	}
 }
 

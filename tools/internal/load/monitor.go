@@ -31,15 +31,18 @@ type monitor struct {
 	pageBytes     int64
 
 	firstCost readCost
-	pools     poolTotals
-	trouble   error // the first thing that left a gap
+	pools     poolTotals // nil if the target does not serve them
+	trouble   error      // the first thing that left a gap
 }
 
 // A readCost is what the target allocates to serve one reading.
 type readCost struct{ bytes, allocs, pageSize float64 }
 
-func newMonitor(ctx context.Context, s *service.Service, rec *recorder) *monitor {
-	m := &monitor{service: s, rec: rec, pools: poolTotals{}}
+func newMonitor(ctx context.Context, s *service.Service, servesPools bool, rec *recorder) *monitor {
+	m := &monitor{service: s, rec: rec}
+	if servesPools {
+		m.pools = poolTotals{}
+	}
 	m.firstCost, m.trouble = measureReadCost(ctx, s)
 	return m
 }
@@ -73,7 +76,10 @@ var errRestarted = errors.New("its counters went back, so it restarted or severa
 // Readings outlive ctx by a moment, so that an interrupted run has its last one.
 func (m *monitor) watch(ctx context.Context) (stop func()) {
 	reads, release := withGrace(ctx, 3*grace)
-	before := readPools(reads, m.service)
+	var before poolTotals
+	if m.pools != nil {
+		before = readPools(reads, m.service)
+	}
 	m.last = nil
 	m.poll(reads)
 

@@ -133,6 +133,24 @@ func TestCostOfWatchingIsSubtracted(t *testing.T) {
 	}
 }
 
+func TestMissingPoolsPageIsTriedOnce(t *testing.T) {
+	t.Parallel()
+	target := new(fakeTarget)
+	url, _ := serve(t, func(n int64, w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/debug/pools" { // the catch-all handler gets it
+			r.URL.Path = "/"
+			fmt.Fprint(w, `{"ok":true}`)
+		}
+		target.handle(n, w, r)
+	})
+	measure(t, 0, "-c", "1,2", "-n", "20", "-pprof", url, url+"/a", url+"/b")
+	target.mu.Lock()
+	defer target.mu.Unlock()
+	if target.by != 81 {
+		t.Errorf("the handler saw %d requests, want the 80 of the load and one more", target.by)
+	}
+}
+
 func TestRestartIsReported(t *testing.T) {
 	t.Parallel()
 	url, _ := serve(t, (&fakeTarget{bytes: 1 << 40, restartAt: 5}).handle)

@@ -1,11 +1,13 @@
 package load
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net/http"
 	"net/url"
@@ -35,8 +37,9 @@ const (
 
 // A plan is the checked command line.
 type plan struct {
-	urls     []*url.URL
-	services []*service.Service // one for each URL, nil where there is no -pprof
+	urls        []*url.URL
+	services    []*service.Service // one for each URL, nil where there is no -pprof
+	servesPools map[string]bool    // by a service's address; set by connect
 
 	rate        vegeta.Rate // zero for a fixed concurrency
 	connections []int       // a run for each
@@ -195,6 +198,11 @@ func (p *plan) setHeader(cmd *cli.Command) error {
 			p.header.Set("Content-Type", "application/x-www-form-urlencoded")
 		}
 	}
+	// As in curl, a header with no value is left out. Package http does that for
+	// User-Agent, and would put in its own if there were none.
+	maps.DeleteFunc(p.header, func(name string, values []string) bool {
+		return name != "User-Agent" && slices.Equal(values, []string{""})
+	})
 	p.method = cmp.Or(strings.ToUpper(strings.TrimSpace(cmd.String("X"))), p.method)
 	if !httpguts.ValidHeaderFieldName(p.method) { // both are tokens
 		return fmt.Errorf("-X %q is not an HTTP method", cmd.String("X"))
@@ -203,16 +211,11 @@ func (p *plan) setHeader(cmd *cli.Command) error {
 }
 
 func (p *plan) setBody(ctx context.Context, cmd *cli.Command) error {
-	name, isFile := strings.CutPrefix(cmd.String("d"), "@")
-	if !isFile {
-		p.body = []byte(name)
-		return nil
-	}
 	// A terminal or a pipe may never end, and Ctrl-C must still work.
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		p.body, err = readBody(name, cmd.Root().Reader)
+		p.body, err = readBody(cmd.StringSlice("d"), cmd.Root().Reader)
 		done <- err
 	}()
 	select {
@@ -223,21 +226,32 @@ func (p *plan) setBody(ctx context.Context, cmd *cli.Command) error {
 	}
 }
 
-func readBody(name string, r io.Reader) ([]byte, error) {
+// readBody joins the values of -d with "&", as curl does.
+func readBody(values []string, stdin io.Reader) ([]byte, error) {
+	parts, room := make([][]byte, len(values)), maxBody
+	for i, value := range values {
+		parts[i] = []byte(value)
+		if name, isFile := strings.CutPrefix(value, "@"); isFile {
+			var err error
+			if parts[i], err = readFile(name, stdin, room+1); err != nil {
+				return nil, fmt.Errorf("-d: %w", err)
+			}
+		}
+		if room -= len(parts[i]); room < 0 {
+			return nil, fmt.Errorf("-d: the body is larger than the limit of %d MiB", maxBody>>20)
+		}
+	}
+	return bytes.Join(parts, []byte("&")), nil
+}
+
+func readFile(name string, r io.Reader, limit int) ([]byte, error) {
 	if name != "-" {
 		f, err := os.Open(name)
 		if err != nil {
-			return nil, fmt.Errorf("-d: %w", err)
+			return nil, err
 		}
 		defer f.Close()
 		r = f
 	}
-	body, err := io.ReadAll(io.LimitReader(r, maxBody+1))
-	if err != nil {
-		return nil, fmt.Errorf("-d: %w", err)
-	}
-	if len(body) > maxBody {
-		return nil, fmt.Errorf("-d: %s is larger than the limit of %d MiB", name, maxBody>>20)
-	}
-	return body, nil
+	return io.ReadAll(io.LimitReader(r, int64(limit)))
 }

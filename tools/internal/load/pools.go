@@ -37,7 +37,7 @@ func readPools(ctx context.Context, s *service.Service) poolTotals {
 		}
 	}
 	text, err := io.ReadAll(io.LimitReader(body, maxPoolsPage))
-	if err != nil || json.Unmarshal(text, &page) != nil {
+	if err != nil || json.Unmarshal(text, &page) != nil || page.Pools == nil {
 		return nil
 	}
 	totals := poolTotals{}

@@ -82,7 +82,7 @@ func TestWarningsAboutTheGenerator(t *testing.T) {
 		"could not be sent when due": {waited: 10},
 	} {
 		run := &Run{Requests: 1000, Duration: time.Second, Rate: 1000}
-		addWarnings(run, rec, "shop.test")
+		addWarnings(run, rec, "shop.test", 1)
 		if got := strings.Join(run.Warnings, "\n"); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/repool/repool/tools/internal/saved"
+	"github.com/repool/repool/tools/internal/service"
 	"github.com/repool/repool/tools/internal/stats"
 )
 
@@ -56,6 +57,7 @@ func (p *plan) execute(ctx context.Context, progress *progress) (*Result, error)
 // connect checks every address before any load is sent.
 func (p *plan) connect(ctx context.Context) ([]*endpoint, error) {
 	endpoints := make([]*endpoint, len(p.urls))
+	p.servesPools = map[string]bool{}
 	for i, u := range p.urls {
 		e, err := newEndpoint(u, p)
 		if err == nil {
@@ -67,6 +69,11 @@ func (p *plan) connect(ctx context.Context) ([]*endpoint, error) {
 		if s := p.services[i]; s != nil {
 			if _, err := readMemStats(ctx, s); err != nil {
 				return nil, fmt.Errorf("-pprof: %w", err)
+			}
+			// Where the page is missing, the request goes to the service's catch-all
+			// handler as one that we do not count. So it is tried only once.
+			if _, asked := p.servesPools[s.String()]; !asked {
+				p.servesPools[s.String()] = readPools(ctx, s) != nil
 			}
 		}
 		endpoints[i] = e
@@ -82,7 +89,7 @@ func (p *plan) newSide(e *endpoint, index, connections int) *side {
 	if len(p.connections) > 1 {
 		name = append(name, fmt.Sprintf("c=%d", connections))
 	}
-	run := &Run{Name: strings.Join(name, " "), Method: p.method, URL: e.url.Redacted(), Concurrency: connections}
+	run := &Run{Name: strings.Join(name, " "), Method: p.method, URL: service.Redact(e.url), Concurrency: connections}
 	if p.rate.Freq > 0 {
 		run.Rate = float64(p.rate.Freq) / p.rate.Per.Seconds()
 	}
@@ -96,8 +103,8 @@ func (p *plan) measure(ctx context.Context, sides []*side, progress *progress) {
 			progress.say(s.run.prefix() + "warming up")
 			s.driver.round(ctx, quota{time: p.warmUp}, newRecorder())
 		}
-		if p.services[i] != nil {
-			s.monitor = newMonitor(ctx, p.services[i], s.rec)
+		if target := p.services[i]; target != nil {
+			s.monitor = newMonitor(ctx, target, p.servesPools[target.String()], s.rec)
 		}
 	}
 	defer progress.follow(sides)()
@@ -166,7 +173,7 @@ func (s *side) finish(ctx context.Context) {
 		s.monitor.fill(ctx, s.run)
 	}
 	s.driver.close()
-	addWarnings(s.run, s.rec, s.driver.endpoint.url.Hostname())
+	addWarnings(s.run, s.rec, s.driver.endpoint.url.Hostname(), len(s.rounds))
 }
 
 // compare judges b against a, round by round.

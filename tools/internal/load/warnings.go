@@ -9,7 +9,7 @@ import (
 )
 
 // addWarnings says where a finished run may measure something other than the target.
-func addWarnings(run *Run, rec *recorder, host string) {
+func addWarnings(run *Run, rec *recorder, host string, rounds int) {
 	many := func(n int64) bool { return n > 0 && n*100 >= run.Requests } // enough to move p99
 	if rec.abandoned > 0 {
 		run.warn("%s requests were still unanswered after the interrupt, and are not counted.", human.Count(rec.abandoned))
@@ -44,8 +44,13 @@ func addWarnings(run *Run, rec *recorder, host string) {
 	}
 
 	const stall = 250 * time.Millisecond
-	if l := run.Latency; run.Rate == 0 && l.Max >= stall && l.Max >= 10*l.P99 {
+	switch l := run.Latency; {
+	case l.Max < stall || l.Max < 10*l.P99:
+	case run.Rate == 0:
 		run.warn("A request took %s. At a fixed concurrency a stall holds back the requests that would show it, "+
 			"so p99 understates it; -rate does not.", human.Duration(l.Max))
+	case rounds > 1 && l.Max > run.Duration/time.Duration(rounds):
+		run.warn("A request took %s, longer than a round. The next round waits for it, so p99 understates the stall; "+
+			"a run on this URL alone does not.", human.Duration(l.Max))
 	}
 }

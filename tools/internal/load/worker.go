@@ -13,6 +13,8 @@ import (
 	"time"
 
 	vegeta "github.com/tsenart/vegeta/v12/lib"
+
+	"github.com/repool/repool/tools/internal/service"
 )
 
 // An endpoint is one URL and how to ask it. Nothing changes it once made.
@@ -56,10 +58,10 @@ func (e *endpoint) probe(ctx context.Context) error {
 	defer cancel()
 	conn, err := e.transport.NewClientConn(ctx, e.url.Scheme, e.address)
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("cannot trust %s: %w; -k skips this check", e.url.Redacted(), err)
+		return fmt.Errorf("cannot trust %s: %w; -k skips this check", service.Redact(e.url), err)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot connect to %s: %w; is the target running?", e.url.Redacted(), err)
+		return fmt.Errorf("cannot connect to %s: %w; is the target running?", service.Redact(e.url), err)
 	}
 	return conn.Close()
 }

@@ -8,7 +8,10 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -46,6 +49,19 @@ func play(role string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0])
 	cmd.Env = append(os.Environ(), "PROC_TEST_ROLE="+role)
 	return cmd
+}
+
+func TestHangUpEndsTheContext(t *testing.T) {
+	if runtime.GOOS == "windows" || signal.Ignored(syscall.SIGHUP) {
+		t.Skip("this test needs to receive SIGHUP")
+	}
+	ctx, stop := UntilHangUp(t.Context())
+	defer stop()
+	self, _ := os.FindProcess(os.Getpid()) // it never fails on Unix
+	if err := self.Signal(syscall.SIGHUP); err != nil {
+		t.Fatal(err)
+	}
+	<-ctx.Done()
 }
 
 func TestNoGrandchildIsLeft(t *testing.T) {

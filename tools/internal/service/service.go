@@ -41,6 +41,8 @@ func ParseURL(address string) (*url.URL, error) {
 			return nil, fmt.Errorf("the URL %q has a port outside 1 to 65535", address)
 		}
 	}
+	// Package url escapes a space in the path, but one in the query would break the request line.
+	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
 	return u, nil
 }
 
@@ -77,8 +79,8 @@ func New(address string, insecure bool) (*Service, error) {
 	}, nil
 }
 
-// String returns the address of the service's pprof pages, without a password.
-func (s *Service) String() string { return s.debug.JoinPath("pprof").Redacted() }
+// String returns the address of the service's pprof pages, without credentials.
+func (s *Service) String() string { return Redact(s.debug.JoinPath("pprof")) }
 
 // Host returns the host and port as they were given.
 func (s *Service) Host() string { return s.debug.Host }
@@ -111,7 +113,8 @@ func (s *Service) Open(ctx context.Context, page, query string) (io.ReadCloser, 
 	case resp.StatusCode == http.StatusNotFound:
 		hint = "; does the service import net/http/pprof, and serve it at this address?"
 	case resp.Header.Get("Location") != "":
-		hint = fmt.Sprintf("; redirects are not followed, and this one leads to %q", resp.Header.Get("Location"))
+		to, _, _ := strings.Cut(resp.Header.Get("Location"), "?") // a login page's query holds secrets
+		hint = fmt.Sprintf("; redirects are not followed, and this one leads to %q", to)
 	}
-	return nil, fmt.Errorf("%s answered %d %s%s", u.Redacted(), resp.StatusCode, http.StatusText(resp.StatusCode), hint)
+	return nil, fmt.Errorf("%s answered %d %s%s", Redact(u), resp.StatusCode, http.StatusText(resp.StatusCode), hint)
 }

@@ -16,7 +16,7 @@ func TestAddresses(t *testing.T) {
 		"http://a.test/debug/pprof/heap?gc=1#x": "http://a.test/debug/pprof",
 		"http://a.test/admin":                   "http://a.test/admin/debug/pprof",
 		"http://a.test/admin/pprof/":            "http://a.test/admin/pprof",
-		"http://ann:secret@a.test":              "http://ann:xxxxx@a.test/debug/pprof",
+		"http://ann:secret@a.test":              "http://xxxxx@a.test/debug/pprof",
 	} {
 		if s, err := New(address, false); err != nil || s.String() != want {
 			t.Errorf("New(%q) = %v, %v; want %s", address, s, err, want)
@@ -29,8 +29,21 @@ func TestAddresses(t *testing.T) {
 	}
 }
 
+func TestRedact(t *testing.T) {
+	for address, want := range map[string]string{
+		"a.test/find?q=red shoes&page=2":            "http://a.test/find?q=red%20shoes&page=2",
+		"s3@a.test":                                 "http://xxxxx@a.test",
+		"s3:@a.test/#access_token=s3":               "http://xxxxx@a.test/",
+		"a.test?n=1&API_KEY=s3&X-Amz-Signature=s3=": "http://a.test?n=1&API_KEY=xxxxx&X-Amz-Signature=xxxxx",
+	} {
+		if u, err := ParseURL(address); err != nil || Redact(u) != want {
+			t.Errorf("%s gives %v, %v; want it shown as %s", address, u, err, want)
+		}
+	}
+}
+
 func TestRedirectIsNotFollowed(t *testing.T) {
-	server := httptest.NewServer(http.RedirectHandler("/login", http.StatusFound))
+	server := httptest.NewServer(http.RedirectHandler("/login?state=s3", http.StatusFound))
 	defer server.Close()
 	s, err := New(server.URL, false)
 	if err != nil {
