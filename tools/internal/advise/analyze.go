@@ -3,6 +3,7 @@ package advise
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/repool/repool/tools/internal/human"
@@ -33,6 +34,7 @@ func analyze(e *evidence, opt options) *Result {
 		r.Verdict = Little
 		r.Summary = fmt.Sprintf("Little to win: allocation, collection, goroutines and dialling take only %s of CPU. "+
 			"Reuse will not make this faster.", human.Percent(t.winnable()))
+		r.noteDials(a, t)
 		return r
 	}
 
@@ -59,6 +61,16 @@ func analyze(e *evidence, opt options) *Result {
 
 func (r *Result) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// noteDials names a line that keeps dialling, where that takes too little CPU to
+// be advised: each dial also waits for the network, which no profile shows.
+func (r *Result) noteDials(a *attribution, t totals) {
+	s := a.most(func(s *site) float64 { return s.cpu[costDial] })
+	if s != nil && s.cpu[costDial] > max(float64(2*cpuSample), minGain*t.cpu) {
+		r.note("Connections are dialled again and again for %s (%s:%d). That takes little CPU, "+
+			"but each dial also waits for the network, so keeping them open may still cut latency.", s.short(), path.Base(s.file), s.line)
+	}
 }
 
 // listSites returns what the changes that it lists can win of CPU and of bytes.

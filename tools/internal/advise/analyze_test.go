@@ -24,6 +24,13 @@ func TestAdviceForAStack(t *testing.T) {
 		{"bytes.growSlice < bytes.(*Buffer).grow < bytes.(*Buffer).Write < encoding/json.(*Encoder).Encode", 4096, Buffer, "json.(*Encoder).Encode"},
 		{"bytes.growSlice < bytes.(*Buffer).grow < encoding/json.stringEncoder < encoding/json.(*Encoder).Encode", 4096, Leave, "inside json."},
 		{"bytes.growSlice < dep.test/lib.Render", 4096, Leave, "inside lib.Render"},
+		{"bytes.growSlice < bytes.(*Buffer).Write < bufio.(*Writer).Flush < encoding/xml.Marshal", 4096, Leave, "inside xml.Marshal"},
+		{"bytes.growSlice < bytes.(*Buffer).Write < html/template.(*Template).ExecuteTemplate", 4096, Buffer, "bytes.Buffer grows"},
+		{"strings.(*Builder).WriteRune < strings.Map", 4096, Leave, "strings"},
+		{"strings.(*Builder).WriteString < net/url.Values.Encode", 4096, Leave, "strings"},
+		{"strings.(*Builder).Write < fmt.Fprintf", 4096, Preallocate, "strings.Builder"},
+		{"strconv.formatBits < strconv.AppendInt", 4096, Preallocate, "slice grows"},
+		{"dep.test/lib.(*Node).AppendChild", 4096, Leave, "inside lib."},
 		{"image.NewRGBA", 1 << 20, Pool, "image.NewRGBA builds"},
 		{"dep.test/lib.NewEncoder", 512, Leave, "inside lib.NewEncoder"},
 		{"runtime.mapassign_faststr", 288, Leave, "maps are small"},
@@ -145,6 +152,16 @@ func TestLittleToWinStopsTheAdvice(t *testing.T) {
 	thin := cpuProfile().spend("main.work:1", 240).spend("runtime.mallocgc < main.read:10", 10)
 	if r := advise(t, 0, thin.file(t), heap.file(t)); r.Verdict != Worthwhile || r.CPU != nil {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestCheapDialsAreStillNamed(t *testing.T) {
+	for dialling, notes := range map[int64]int{300: 1, 20: 0} {
+		cpu := cpuProfile().spend("main.work:1", 9700).spend("net.Dial < main.call:12", dialling)
+		r := advise(t, 0, cpu.file(t), heapProfile().alloc("main.work:1", 64, 100*mib, 0).file(t))
+		if r.Verdict != Little || len(r.Notes) != notes || notes > 0 && !strings.Contains(r.Notes[0], "main.call (code.go:12)") {
+			t.Errorf("with %d ms of dialling: %+v", dialling, r)
+		}
 	}
 }
 

@@ -8,10 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/repool/repool/tools/internal/bench/golist"
+	"github.com/repool/repool/tools/internal/bench/result"
 	"github.com/repool/repool/tools/internal/proc"
 )
 
@@ -24,13 +25,14 @@ type benchmarkRun struct {
 	progress      io.Writer
 }
 
-var benchmarkResult = regexp.MustCompile(`(?m)^\S*\s+\d+\s+[0-9.e+]+ \S+`)
-
 // profile adds the profiles of every matching benchmark, and returns the
 // modules that they are in.
 func (b benchmarkRun) profile(ctx context.Context, e *evidence) (modules []string, err error) {
-	const format = "{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{with .Module}}{{.Path}}{{else}}{{.ImportPath}}{{end}}{{end}}"
-	list, err := proc.Output(ctx, exec.Command("go", append([]string{"list", "-tags", b.tags, "-f", format, "--"}, b.packages...)...))
+	listing, err := proc.Output(ctx, exec.Command("go", golist.Args([]string{"-tags", b.tags}, b.packages)...))
+	if err != nil {
+		return nil, err
+	}
+	packages, err := golist.Benchmarked(listing, false)
 	if err != nil {
 		return nil, err
 	}
@@ -39,22 +41,17 @@ func (b benchmarkRun) profile(ctx context.Context, e *evidence) (modules []strin
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
 
-	for line := range strings.Lines(string(list)) {
-		pkg, module, ok := strings.Cut(strings.TrimSpace(line), " ")
-		if !ok {
-			continue
-		}
-		packages := []string{pkg}
-		if pkg == "command-line-arguments" { // files, not packages, were named
-			packages = b.packages
-		}
-		ran, err := b.profilePackage(ctx, e, packages, dir)
+	for _, p := range packages {
+		ran, err := b.profilePackage(ctx, e, p.Names(b.packages), dir)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", pkg, err)
+			return nil, fmt.Errorf("%s: %w", p.ImportPath, err)
 		}
 		if ran {
-			modules = append(modules, module)
+			modules = append(modules, cmp.Or(p.Module.Path, p.ImportPath))
 		}
 	}
 	if len(modules) == 0 {
@@ -63,8 +60,8 @@ func (b benchmarkRun) profile(ctx context.Context, e *evidence) (modules []strin
 	return modules, nil
 }
 
-// profilePackage reports whether any benchmark ran. The go command's own work
-// and the test binary go to dir, so that nothing is left in the user's tree.
+// profilePackage reports whether any benchmark ran. The test binary and all
+// temporary files go to dir, so that nothing is left even of a run that is killed.
 func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []string, dir string) (ran bool, err error) {
 	fmt.Fprintf(b.progress, "Profiling the benchmarks of %s, %v each\n", strings.Join(pkg, " "), b.each)
 	ctx, cancel := context.WithTimeoutCause(ctx, b.timeout,
@@ -76,9 +73,12 @@ func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []str
 		"test", "-tags", b.tags, "-vet=off", "-run=^$", "-bench=" + b.pattern, "-benchtime=" + b.each.String(), "-count=1", "-timeout=0",
 		"-o", filepath.Join(dir, "test.exe"), "-cpuprofile", cpu, "-memprofile", allocs,
 	}, pkg...)...)
-	cmd.Env = append(os.Environ(), "GOTMPDIR="+dir)
+	cmd.Env = append(os.Environ(), "GOTMPDIR="+dir, "TMPDIR="+dir, "TMP="+dir)
 	var excerpt proc.Excerpt
-	results := &lineMatcher{pattern: benchmarkResult}
+	results := &result.Scanner{
+		OnSample: func(string, result.Sample) { ran = true },
+		OnStart:  func(string) {}, OnFail: func(string) {}, OnBad: func(int) {}, Better: map[string]string{},
+	}
 	cmd.Stdout = io.MultiWriter(&excerpt, results)
 	cmd.Stderr = cmd.Stdout
 	if err := proc.Run(ctx, cmd); err != nil {
@@ -87,7 +87,7 @@ func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []str
 		}
 		return false, fmt.Errorf("go test failed:\n%s", cmp.Or(strings.TrimSpace(excerpt.String()), err.Error()))
 	}
-	if !results.matched {
+	if !ran {
 		return false, nil
 	}
 	for _, name := range []string{cpu, allocs} {
@@ -96,23 +96,4 @@ func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []str
 		}
 	}
 	return true, nil
-}
-
-// A lineMatcher notes whether any line written to it begins as a pattern says.
-type lineMatcher struct {
-	pattern *regexp.Regexp
-	line    []byte // its first 4 KiB
-	matched bool
-}
-
-func (m *lineMatcher) Write(p []byte) (int, error) {
-	for _, c := range p {
-		if c == '\n' {
-			m.matched = m.matched || m.pattern.Match(m.line)
-			m.line = m.line[:0]
-		} else if len(m.line) < 4<<10 {
-			m.line = append(m.line, c)
-		}
-	}
-	return len(p), nil
 }

@@ -41,7 +41,7 @@ func TestBenchmarkOfRealCode(t *testing.T) {
 		}
 	}
 
-	if r := advise(t, 0, "-bench", "All", "-for", "1ms"); r.Sites[0].Advice != IOPool {
+	if r := advise(t, 0, "-bench", "Chatters", "-for", "1ms"); r.Sites[0].Advice != IOPool {
 		t.Errorf("the first site is %+v", r.Sites[0])
 	}
 	wantRefusal(t, "out of stock", "-bench", "Fails")

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/saved"
 	"github.com/repool/repool/tools/internal/service"
 )
@@ -59,6 +60,8 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if err := checkFlags(cmd); err != nil {
 		return err
 	}
+	ctx, stop := proc.UntilHangUp(ctx)
+	defer stop()
 	// Reading a pipe, or parsing a large profile, does not notice Ctrl-C. A
 	// benchmark does, and has to be waited for, as it cleans up after itself.
 	var result *Result

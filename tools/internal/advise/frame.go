@@ -21,6 +21,7 @@ type frame struct {
 	pkg     string
 	std     bool
 	own     bool // the user's code; set by markOwn
+	writes  bool // to a buffer or a writer of its caller's
 	cost    cost
 	pattern pattern
 	role    role
@@ -45,7 +46,7 @@ func newFrame(p place, id uint64) *frame {
 	f.pkg = packageOf(f.name)
 	top, _, _ := strings.Cut(f.pkg, "/")
 	f.std = f.pkg == "" || slices.Contains(standardRoots, top)
-	f.cost, f.pattern = costOf(f.name), patternOf(f)
+	f.cost, f.pattern, f.writes = costOf(f.name), patternOf(f), f.std && writesToCaller(f)
 	switch {
 	case f.pkg == "runtime/pprof" && f.name != "runtime/pprof.Do", f.pkg == "net/http/pprof":
 		f.role = profiler

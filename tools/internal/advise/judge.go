@@ -43,7 +43,7 @@ func judge(s *site, a *attribution, t totals) judgement {
 	} else if t.costs[costAlloc] > 0 {
 		weight = s.cpu[costAlloc] / t.costs[costAlloc]
 	}
-	if j.pattern == growBuffer && (s.source.getsPool || a.getters[s.function] != nil) {
+	if j.pattern != poolMiss && s.refills(j.pattern, a.getters[s.function] != nil) {
 		j.pattern, s.get = poolMiss, a.getters[s.function]
 	}
 
@@ -78,6 +78,20 @@ func judge(s *site, a *attribution, t totals) judgement {
 		j.pattern = library
 	}
 	return j
+}
+
+// refills reports whether the site, which shows pattern p, rebuilds what a pool
+// should have kept. Without source, it is enough that its function's Get misses.
+func (s *site) refills(p pattern, getMisses bool) bool {
+	switch p {
+	case growBuffer:
+		return s.source.uses&pooledBuffer != 0 || getMisses && s.source.uses&ownBuffer == 0
+	case compressor, decompressor:
+		return s.source.uses&pooledCodec != 0 || s.source.replaces
+	case newObject, makeSlice, growSlice, bufioWrapper, construct:
+		return s.source.replaces
+	}
+	return false
 }
 
 // aboutStarting reports whether the CPU profile shows goroutines or dials to be the cost.
@@ -156,15 +170,30 @@ func (s *site) mainPattern() pattern {
 	if s.bytes == 0 {
 		p = heaviestPattern(s.cpuPatterns)
 	}
-	if p != unknown {
-		return p
+	if p == unknown {
+		p = s.ownPattern()
 	}
+	oneSize := s.sizes[s.typicalSize()] > 0.9*s.bytes
+	switch {
+	case p == libraryBuffer && s.source.uses&(ownBuffer|pooledBuffer) != 0:
+		return growBuffer // the line handed it to the library
+	case p == growSlice && s.source.spreads && oneSize:
+		return makeSlice // a single step, which a capacity would not save
+	case p == concat && !s.source.has(concat) && (s.source.text != "" || oneSize):
+		return makeString // it does not add to its own result
+	}
+	return p
+}
 
-	// The line allocates by itself. Its source says how it may; where that
-	// leaves a choice, the sizes or the CPU profile make it.
+// ownPattern returns the pattern of a line that allocates by itself. Its source
+// says how it may; where that leaves a choice, the sizes or the CPU profile make it.
+func (s *site) ownPattern() pattern {
 	candidates := slices.DeleteFunc(
-		[]pattern{makeSlice, growSlice, makeString, concat, growMap, makeChan, goStatement, newObject},
+		[]pattern{makeSlice, growSlice, concat, makeString, growMap, makeChan, goStatement, newObject},
 		func(p pattern) bool { return len(s.source.patterns) > 0 && !s.source.has(p) })
+	if s.source.has(makeString) && !s.source.has(concat) {
+		candidates = append(candidates, concat) // as the CPU profile calls it
+	}
 	byCPU := heaviestPattern(s.cpuPatterns, candidates...)
 	switch size := s.typicalSize(); {
 	case s.source.has(growSlice) && s.climbs():

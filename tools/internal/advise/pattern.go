@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,7 @@ const (
 	compile
 	construct
 	library
+	libraryBuffer // a bytes.Buffer that is the library's own, unless the source says otherwise
 
 	poolMiss
 	dialHTTP
@@ -174,10 +176,15 @@ func libraryPattern(calls []*frame) pattern {
 		return goStatement
 	case called.inRepool():
 		return library
+	case strings.Contains(called.short(), ".Append") && !strings.Contains(called.name, "(*") && !has(growBuffer):
+		return growSlice // by convention, it appends to its caller's slice, unless it may change its receiver
 	case !onlyStd:
 		// What a dependency allocates is in the user's hands only as a whole.
 		if constructs || strings.Contains(called.pkg, "compress") {
 			return construct
+		}
+		if has(growBuffer) && calls[0].pkg == "bytes" {
+			return libraryBuffer
 		}
 		return library
 	case has(compile):
@@ -188,10 +195,12 @@ func libraryPattern(calls []*frame) pattern {
 		return decompressor
 	case has(proxyBuffer):
 		return proxyBuffer
-	case called.pkg == "net/http" && leaf != copyBuffer:
-		return library
 	case has(growBuffer):
 		return bufferPattern(calls)
+	case called.pkg == "net/http" && leaf != copyBuffer:
+		return library
+	case leaf == growBuilder && !called.writes:
+		return makeString // the Builder is the library's, as in strings.Map
 	case has(readAll) && (leaf == readAll || calls[0].pkg == "os"):
 		return readAll
 	case called.pattern == marshal && leaf == makeSlice:
@@ -210,9 +219,21 @@ func libraryPattern(calls []*frame) pattern {
 	}
 }
 
-// bufferPattern tells the user's bytes.Buffer from one that encoding/json keeps
-// in its own pool. Only the Encoder's last step writes to the user's.
+// writerCalls matches the functions of the standard library that write to a
+// buffer or a writer of their caller's.
+var writerCalls = regexp.MustCompile(`^(bytes|strings|bufio|io|compress/\w+|archive/\w+)\.\(|` +
+	`\.(Fprint|Write|Execute|Copy|Flush|Close|Indent|Compact|EscapeText)\w*$|Encoder\)\.Encode|^image/\w+\.Encode$`)
+
+func writesToCaller(f *frame) bool {
+	return writerCalls.MatchString(f.name) && !strings.HasSuffix(f.name, ").Replace")
+}
+
+// bufferPattern tells the user's bytes.Buffer from a library's, such as the one
+// that encoding/json keeps in a pool: only the Encoder's last step writes to the user's.
 func bufferPattern(calls []*frame) pattern {
+	if called := calls[len(calls)-1]; called.pkg == "net/http" || !called.writes {
+		return libraryBuffer
+	}
 	for _, f := range calls {
 		if f.pkg == "bytes" {
 			continue

@@ -17,6 +17,8 @@ type remedy struct {
 	why     string // may hold {callee}, {size}, {live} and {get}
 }
 
+var inLibrary = remedy{Leave, "", "The memory is allocated inside {callee}, where a pool of yours cannot reach it. Call it less, or use a leaner library."}
+
 var remedies = [numPatterns]remedy{
 	newObject: {Pool, "pool", "It allocates an object that is soon garbage. Take it from a pool, and put it back once nothing refers to it."},
 	makeSlice: {Slice, "slice", "It makes a slice that is soon garbage. Take it from a SlicePool, and put it back once nothing refers to it."},
@@ -48,9 +50,11 @@ var remedies = [numPatterns]remedy{
 	compile:     {Preallocate, "once", "{callee} does the same work each time. Do it once, ahead of the requests, and share the result."},
 	construct: {Pool, "reset", "{callee} builds a large value each time. If the value has a Reset method, or is overwritten whole, pool it; " +
 		"if it is safe for concurrent use, share one."},
-	library: {Leave, "", "The memory is allocated inside {callee}, where a pool of yours cannot reach it. Call it less, or use a leaner library."},
+	library:       inLibrary,
+	libraryBuffer: inLibrary,
 
-	poolMiss: {Pool, "missing", "An existing pool keeps missing{get}. Either some path does not Put, or Put drops the values for their size, " +
+	poolMiss: {Pool, "missing", "An existing pool keeps missing{get}. Either some path does not Put (or puts back a slice as it was before it grew), " +
+		"or Put drops the values for their size, " +
 		"or collections empty a sync.Pool between uses, which they do not do to a repool.Pool."},
 	dialHTTP: {Connections, "http", "HTTP connections are dialled again and again. Share one client, read and close each response's body, " +
 		"and raise MaxIdleConnsPerHost from its default of 2."},

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,9 @@ type source struct {
 	text     string
 	patterns []pattern // the ways in which the line may allocate
 	owner    string    // the variable that the line appends to or decodes into
-	getsPool bool      // the function takes a *bytes.Buffer from a sync.Pool
+	uses     traits    // of all the variables on the line
+	replaces bool      // what the line makes takes the place of a value from a pool
+	spreads  bool      // it appends a whole slice
 }
 
 func (s source) has(p pattern) bool { return slices.Contains(s.patterns, p) }
@@ -95,7 +98,7 @@ func (sf *sourceFinder) open(path string) *sourceFile {
 	if err != nil {
 		return nil
 	}
-	syntax, err := parser.ParseFile(sf.fset, path, text, parser.SkipObjectResolution)
+	syntax, err := parser.ParseFile(sf.fset, path, text, 0) // origins need to know which variable a name means
 	if err != nil {
 		return nil
 	}
@@ -124,17 +127,26 @@ func (sf *sourceFinder) declaration(file *ast.File, f *frame) ast.Decl {
 // inspect lists what a line of a declaration does that may allocate.
 func (sf *sourceFinder) inspect(decl ast.Decl, line int) source {
 	var s source
+	origins := findOrigins(decl, true)
+	function := ast.Node(decl) // the innermost around the line
 	for node := range ast.Preorder(decl) {
-		if assert, ok := node.(*ast.TypeAssertExpr); ok {
-			call, isCall := assert.X.(*ast.CallExpr)
-			star, isStar := assert.Type.(*ast.StarExpr)
-			s.getsPool = s.getsPool || isCall && isStar && selects(call.Fun, "Get") && selects(star.X, "Buffer")
+		first := sf.line(node.Pos())
+		if _, ok := node.(*ast.FuncLit); ok && first <= line && line <= sf.line(node.End()) {
+			function = node
 		}
-		if sf.line(node.Pos()) != line {
+		if first != line {
 			continue
 		}
-		if call, ok := node.(*ast.CallExpr); ok && s.owner == "" {
-			s.owner = ownerOf(call, decl)
+		switch n := node.(type) {
+		case *ast.CallExpr:
+			if s.owner == "" {
+				s.owner = ownerOf(n, decl)
+			}
+			s.spreads = s.spreads || n.Ellipsis.IsValid() && patternOfCall(n) == growSlice
+		case *ast.Ident:
+			s.uses |= origins.of(n)
+		case ast.Stmt:
+			s.replaces = s.replaces || origins.replacesPooled(n, function)
 		}
 		if p := patternOfSyntax(node); p != unknown && !s.has(p) {
 			s.patterns = append(s.patterns, p)
@@ -168,7 +180,7 @@ func patternOfSyntax(node ast.Node) pattern {
 		if _, indexed := n.Lhs[0].(*ast.IndexExpr); indexed {
 			return growMap // storing in a slice allocates nothing
 		}
-		if n.Tok == token.ADD_ASSIGN {
+		if n.Tok == token.ADD_ASSIGN || n.Tok == token.ASSIGN && addsTo(n.Rhs[0], types.ExprString(n.Lhs[0])) {
 			return concat
 		}
 	case *ast.IncDecStmt:
@@ -178,11 +190,25 @@ func patternOfSyntax(node ast.Node) pattern {
 	case *ast.BinaryExpr:
 		for _, operand := range []ast.Expr{n.X, n.Y} {
 			if lit, ok := operand.(*ast.BasicLit); ok && lit.Kind == token.STRING && n.Op == token.ADD {
-				return concat
+				return makeString // one expression allocates once, however many parts it has
 			}
 		}
 	}
 	return unknown
+}
+
+// addsTo reports whether e is a sum that has the named variable as a term.
+func addsTo(e ast.Expr, variable string) bool {
+	for {
+		sum, ok := e.(*ast.BinaryExpr)
+		if !ok || sum.Op != token.ADD {
+			return false
+		}
+		if _, more := sum.X.(*ast.BinaryExpr); types.ExprString(sum.Y) == variable || !more && types.ExprString(sum.X) == variable {
+			return true
+		}
+		e = sum.X
+	}
 }
 
 func patternOfCall(call *ast.CallExpr) pattern {

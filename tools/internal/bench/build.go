@@ -1,21 +1,19 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"go/version"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/repool/repool/tools/internal/bench/checkout"
+	"github.com/repool/repool/tools/internal/bench/golist"
 	"github.com/repool/repool/tools/internal/bench/result"
 	"github.com/repool/repool/tools/internal/proc"
 )
@@ -130,13 +128,6 @@ func (t *tree) readGoEnv(ctx context.Context) error {
 	return json.Unmarshal(out, &t.goEnv)
 }
 
-// A goPackage is what go list says of a package.
-type goPackage struct {
-	ImportPath, Dir           string
-	TestGoFiles, XTestGoFiles []string
-	Error                     *struct{ Pos, Err string }
-}
-
 func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*binary, error) {
 	var tags []string
 	if s.tags != "" {
@@ -150,11 +141,7 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 	for i, p := range packages {
 		s.progress.showf("building %s in %s", p.ImportPath, t.label)
 		b := &binary{tree: t, pkg: p.ImportPath, dir: p.Dir, path: filepath.Join(s.scratch, fmt.Sprintf("%s%d.test.exe", t.side, i))}
-		what := []string{p.ImportPath}
-		if p.ImportPath == "command-line-arguments" { // the patterns name files
-			what = t.patterns
-		}
-		if _, err := t.goCommand(ctx, slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, tags, flags, what)...); err != nil {
+		if _, err := t.goCommand(ctx, slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, tags, flags, p.Names(t.patterns))...); err != nil {
 			return nil, fmt.Errorf("cannot build %s in %s:\n%w", p.ImportPath, t.label, err)
 		}
 		binaries = append(binaries, b)
@@ -163,34 +150,11 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 }
 
 // list returns the packages that have benchmarks.
-func (t *tree) list(ctx context.Context, tags []string) ([]goPackage, error) {
-	args := slices.Concat([]string{"list", "-e", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Error"}, tags, []string{"--"}, t.patterns)
-	out, err := t.goCommand(ctx, args...)
+func (t *tree) list(ctx context.Context, tags []string) ([]golist.Package, error) {
+	out, err := t.goCommand(ctx, golist.Args(tags, t.patterns)...)
 	if err != nil {
 		return nil, err
 	}
-	var packages []goPackage
-	for dec := json.NewDecoder(bytes.NewReader(out)); ; {
-		var p goPackage
-		if err := dec.Decode(&p); errors.Is(err, io.EOF) {
-			return packages, nil
-		} else if err != nil {
-			return nil, err
-		}
-		files := slices.Concat(p.TestGoFiles, p.XTestGoFiles)
-		// A package that the commit does not have yet is no error.
-		if p.Error != nil && (t.side != result.BaseSide || len(files) > 0) {
-			return nil, errors.New(strings.TrimPrefix(p.Error.Pos+": "+p.Error.Err, ": "))
-		}
-		if slices.ContainsFunc(files, p.mayHoldBenchmark) {
-			packages = append(packages, p)
-		}
-	}
-}
-
-var benchmarkFunc = regexp.MustCompile(`func\s+Benchmark`)
-
-func (p goPackage) mayHoldBenchmark(file string) bool {
-	source, err := os.ReadFile(filepath.Join(p.Dir, file))
-	return err != nil || benchmarkFunc.Match(source)
+	// A package that the commit does not have yet is no error.
+	return golist.Benchmarked(out, t.side == result.BaseSide)
 }

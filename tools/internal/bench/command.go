@@ -11,13 +11,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/repool/repool/tools/internal/bench/result"
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/saved"
 	"github.com/repool/repool/tools/internal/stats"
 )
@@ -53,11 +52,8 @@ func run(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	if !signal.Ignored(syscall.SIGHUP) { // a closed terminal is as good as Ctrl-C
-		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
-	}
+	ctx, stop := proc.UntilHangUp(ctx)
+	defer stop()
 
 	s := newSession(o, cmd.ErrWriter)
 	err = s.run(ctx)

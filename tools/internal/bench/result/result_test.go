@@ -109,11 +109,11 @@ func TestFormat(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	r := New()
-	r.Rows = []Row{{Name: "Benchmark_a_b/_x_|<b>*[l](u)`\n\x1b[2J", Unit: Time, Verdict: stats.Worse}}
-	if got, want := show(t, r, "markdown"), "| Benchmark_a_b/\\_x\\_\\|&#60;b&#62;\\*\\[l\\](u)\\`��\\[2J | ns/op |"; !strings.Contains(got, want) {
+	r.Rows = []Row{{Name: "Benchmark_a_b/_x_|<b>*[l](u)`\n\x1b[2J\u202e", Unit: Time, Verdict: stats.Worse}}
+	if got, want := show(t, r, "markdown"), "| Benchmark_a_b/\\_x\\_\\|&#60;b&#62;\\*\\[l\\](u)\\`��\\[2J� | ns/op |"; !strings.Contains(got, want) {
 		t.Errorf("no %s in:\n%s", want, got)
 	}
-	if got := show(t, r, "text"); strings.Contains(got, "\x1b") {
+	if got := show(t, r, "text"); strings.ContainsAny(got, "\x1b\u202e") {
 		t.Errorf("a control character in %q", got)
 	}
 }

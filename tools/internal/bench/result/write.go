@@ -13,6 +13,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/human"
 	"github.com/repool/repool/tools/internal/page"
 )
 
@@ -39,34 +40,24 @@ func (r *Result) Show(stdout, stderr io.Writer, format string) error {
 		err = w.Flush()
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintln(stderr, "warning:", printable(warning))
+		fmt.Fprintln(stderr, "warning:", human.Line(warning))
 	}
 	return err
 }
 
-// printable keeps text from a file from steering a terminal or starting a line.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
-}
-
 func (r *Result) writeText(w io.Writer) {
 	if sides := r.sides(); sides != "" {
-		fmt.Fprintf(w, "%s\n\n", printable(sides))
+		fmt.Fprintf(w, "%s\n\n", human.Line(sides))
 	}
 	for _, s := range r.sections(false) {
 		if s.title != "" {
-			fmt.Fprintln(w, printable(s.title))
+			fmt.Fprintln(w, human.Line(s.title))
 		}
 		writeColumns(w, append([][]page.Cell{s.Head}, s.Rows...))
 		fmt.Fprintln(w)
 	}
 	for _, note := range r.notes() {
-		fmt.Fprintln(w, printable(note))
+		fmt.Fprintln(w, human.Line(note))
 	}
 }
 
@@ -86,7 +77,7 @@ func writeColumns(w io.Writer, rows [][]page.Cell) {
 			if cell.Class == "number" {
 				width = widths[i]
 			}
-			fmt.Fprintf(&line, "%*s  ", width, printable(cell.Text))
+			fmt.Fprintf(&line, "%*s  ", width, human.Line(cell.Text))
 		}
 		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
@@ -133,7 +124,7 @@ func writeMarkdownRow(w io.Writer, cells []page.Cell) {
 
 // markdown escapes s so that it shows as it is.
 func markdown(s string) string {
-	runes := []rune(printable(s))
+	runes := []rune(human.Line(s))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}
@@ -153,7 +144,7 @@ func markdown(s string) string {
 
 // writeBenchfmt writes every sample as go test would, for benchstat.
 func (r *Result) writeBenchfmt(w io.Writer) error {
-	word := func(s string) string { return strings.Join(strings.Fields(printable(s)), "_") }
+	word := func(s string) string { return strings.Join(strings.Fields(human.Line(s)), "_") }
 	for _, unit := range slices.Sorted(maps.Keys(r.Better)) {
 		fmt.Fprintf(w, "Unit %s better=%s\n", word(unit), word(r.Better[unit]))
 	}
@@ -164,7 +155,7 @@ func (r *Result) writeBenchfmt(w io.Writer) error {
 			{"goos", r.Machine.GOOS}, {"goarch", r.Machine.GOARCH}, {"pkg", b.Package}, {"cpu", r.Machine.CPU}, {"side", b.Side},
 		} {
 			if c[1] != "" {
-				config = append(config, benchfmt.Config{Key: c[0], Value: []byte(printable(c[1])), File: true})
+				config = append(config, benchfmt.Config{Key: c[0], Value: []byte(human.Line(c[1])), File: true})
 			}
 		}
 		line := benchfmt.Result{Config: config, Name: benchfmt.Name(word(strings.TrimPrefix(b.Name, "Benchmark")))}

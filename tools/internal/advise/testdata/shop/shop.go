@@ -37,7 +37,10 @@ func objects() {
 	for range 10_000 {
 		aNode = &node{} // want leave tiny (8 B)
 	}
-	someText = text + text + "!" // want preallocate Each +
+	someText = text + text + "!" // want leave strings
+	for range 2 {
+		someText += text // want preallocate Each +
+	}
 }
 
 func slicesAndMaps(n int) {

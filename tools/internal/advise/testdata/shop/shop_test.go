@@ -1,6 +1,8 @@
 package shop
 
 import (
+	"fmt"
+	"os"
 	"runtime"
 	"testing"
 )
@@ -20,7 +22,17 @@ func BenchmarkAll(b *testing.B) {
 
 func BenchmarkFails(b *testing.B) { b.Fatal("out of stock") }
 
-func BenchmarkHangs(*testing.B) {
+func BenchmarkChatters(b *testing.B) {
+	b.Run("Within", func(b *testing.B) {
+		fmt.Print("a word")
+		for range b.N * 100 {
+			streams()
+		}
+	})
+}
+
+func BenchmarkHangs(b *testing.B) {
+	os.MkdirTemp("", "left")
 	for {
 		runtime.Gosched()
 	}
