@@ -106,7 +106,9 @@ func TestMigrate(t *testing.T) {
 func TestMigrateAddsTheRequirement(t *testing.T) {
 	t.Parallel()
 	dir := module(t, files{"go.mod": withRepool(t, false), "m.go": late})
-	run(t, dir, 0, "-migrate")
+	if r := run(t, dir, 0, "-migrate"); !strings.Contains(r.Stderr, "repool@v0.0.0-") {
+		t.Errorf("the latest version of a replaced module was asked for: %s", r.Stderr)
+	}
 	execute(t, dir, "go", "build", ".")
 	if !strings.Contains(read(t, dir, "m.go"), "repool.Pool[*int]") {
 		t.Error("the pool was not migrated")

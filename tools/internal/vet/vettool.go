@@ -1,10 +1,16 @@
 package vet
 
 import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
 	"strings"
 
 	"golang.org/x/tools/go/analysis/unitchecker"
 
+	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/poolcheck"
 )
 
@@ -21,4 +27,21 @@ func IsToolCall(args []string) bool {
 }
 
 // RunAsTool answers go vet, and exits.
-func RunAsTool() { unitchecker.Main(poolcheck.Analyzer) }
+func RunAsTool() {
+	if err := checkRelease(os.Args[len(os.Args)-1]); err != nil {
+		fmt.Fprintln(os.Stderr, "repool:", err)
+		os.Exit(cli.ExitFailure)
+	}
+	unitchecker.Main(poolcheck.Analyzer)
+}
+
+// checkRelease explains a package that is too new for this program, which
+// unitchecker would fail on without a word.
+func checkRelease(configFile string) error {
+	var config unitchecker.Config
+	text, _ := os.ReadFile(configFile) // unitchecker reports a bad file
+	if json.Unmarshal(text, &config) == nil && driver.TooNew(config.GoVersion) {
+		return fmt.Errorf("this program was built with %s; install it again with %s", runtime.Version(), config.GoVersion)
+	}
+	return nil
+}

@@ -56,11 +56,8 @@ func (cfg *Config) list(ctx context.Context) ([]*packages.Package, error) {
 		return nil, errors.New("the go command is needed to find packages, and it is not in PATH")
 	}
 	patterns := cfg.expand(ctx)
-	roots, err := packages.Load(&packages.Config{
-		Context: ctx, Dir: cfg.Dir, Tests: cfg.Tests, Overlay: cfg.Overlay, BuildFlags: cfg.flags(),
-		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports |
-			packages.NeedDeps | packages.NeedModule | packages.NeedTypesSizes | packages.NeedForTest,
-	}, patterns...)
+	roots, err := cfg.load(ctx, packages.NeedName|packages.NeedFiles|packages.NeedCompiledGoFiles|packages.NeedImports|
+		packages.NeedDeps|packages.NeedModule|packages.NeedTypesSizes|packages.NeedForTest, patterns)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -70,11 +67,7 @@ func (cfg *Config) list(ctx context.Context) ([]*packages.Package, error) {
 		}
 	}
 	if err != nil {
-		_, reason, found := strings.Cut(err.Error(), "stderr: ")
-		if !found {
-			reason = err.Error()
-		}
-		return nil, errors.New(strings.TrimSpace(reason))
+		return nil, err
 	}
 	if cfg.Broken == nil {
 		if len(roots) == 0 {
@@ -90,6 +83,19 @@ func (cfg *Config) list(ctx context.Context) ([]*packages.Package, error) {
 		tested[p.PkgPath] = tested[p.PkgPath] || p.ForTest == p.PkgPath
 	}
 	return slices.DeleteFunc(roots, func(p *packages.Package) bool { return p.ForTest == "" && tested[p.PkgPath] }), nil
+}
+
+func (cfg *Config) load(ctx context.Context, mode packages.LoadMode, patterns []string) ([]*packages.Package, error) {
+	roots, err := packages.Load(&packages.Config{
+		Context: ctx, Dir: cfg.Dir, Tests: cfg.Tests, Overlay: cfg.Overlay, BuildFlags: cfg.flags(), Mode: mode,
+	}, patterns...)
+	if err == nil || ctx.Err() != nil {
+		return roots, ctx.Err()
+	}
+	if _, said, found := strings.Cut(err.Error(), "stderr: "); found {
+		err = errors.New(strings.TrimSpace(said))
+	}
+	return nil, err
 }
 
 // expand returns the patterns, with ./... at the top of a workspace that is no

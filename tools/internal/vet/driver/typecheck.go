@@ -29,7 +29,7 @@ func (w *walker) check(j *job, full bool) *Unit {
 		if err == nil {
 			var file *ast.File
 			file, err = parser.ParseFile(w.fset, name, src, mode)
-			if tooNew(file.GoVersion) {
+			if TooNew(file.GoVersion) {
 				file.GoVersion = ""
 			}
 			pkg.Syntax = append(pkg.Syntax, file)
@@ -70,7 +70,7 @@ func (w *walker) check(j *job, full bool) *Unit {
 		}),
 		Error: func(err error) { j.errs = append(j.errs, err.Error()) },
 	}
-	if pkg.Module != nil && pkg.Module.GoVersion != "" && !tooNew("go"+pkg.Module.GoVersion) {
+	if pkg.Module != nil && pkg.Module.GoVersion != "" && !TooNew("go"+pkg.Module.GoVersion) {
 		conf.GoVersion = "go" + pkg.Module.GoVersion
 	}
 	pkg.Types, _ = conf.Check(pkg.PkgPath, w.fset, pkg.Syntax, pkg.TypesInfo) // Error has had them
@@ -84,10 +84,10 @@ type Importer func(path string) (*types.Package, error)
 // Import calls f.
 func (f Importer) Import(path string) (*types.Package, error) { return f(path) }
 
-// tooNew reports whether a version of Go is of a later release than the one that
+// TooNew reports whether a version of Go is of a later release than the one that
 // built this program. The type checker refuses such a version outright, though
 // most code uses nothing that is new in it.
-func tooNew(v string) bool {
+func TooNew(v string) bool {
 	lang := func(v string) string {
 		v, _, _ = strings.Cut(v, " ") // experiments may follow
 		return version.Lang(v)

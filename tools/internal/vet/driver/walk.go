@@ -89,7 +89,7 @@ func (cfg *Config) Walk(ctx context.Context, wanted func(*packages.Package) bool
 		errs = append(errs[:shown], fmt.Sprintf("and %d more", len(errs)-shown))
 	}
 	list := strings.Join(errs, "\n\t")
-	if toolchain, _ := cfg.Go(ctx, "env", "GOVERSION"); tooNew(toolchain) {
+	if toolchain, _ := cfg.Go(ctx, "env", "GOVERSION"); TooNew(toolchain) {
 		list += fmt.Sprintf("\nIf %s does compile them, install repool again with it: this one was built with %s.", toolchain, runtime.Version())
 	}
 	return fmt.Errorf("the packages do not compile, so they cannot be checked:\n\t%s", list)

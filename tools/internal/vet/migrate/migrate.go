@@ -99,7 +99,7 @@ func (p *Plan) Apply(ctx context.Context, progress io.Writer) (err error) {
 	}
 	check := p.config
 	check.Overlay = p.Changes.Overlay()
-	if err := check.Walk(ctx, none, func(*driver.Unit) error { return nil }); err != nil {
+	if err := check.Compile(ctx); err != nil {
 		return fmt.Errorf("nothing was changed, because after the migration %w", err)
 	}
 	return p.Changes.Write()

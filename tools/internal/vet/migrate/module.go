@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/inventory"
@@ -18,8 +19,8 @@ import (
 
 // requireRepool makes the module in dir require repool, and directly.
 func requireRepool(ctx context.Context, dir string, progress io.Writer) error {
-	module := driver.Config{Dir: dir}
-	main, err := module.Go(ctx, "list", "-find", "-f", "{{.Module.Main}}", inventory.Module)
+	config := driver.Config{Dir: dir}
+	main, err := config.Go(ctx, "list", "-find", "-f", "{{.Module.Main}}", inventory.Module)
 	if main == "true" {
 		return nil // it is in the workspace
 	}
@@ -37,9 +38,11 @@ func requireRepool(ctx context.Context, dir string, progress io.Writer) error {
 		query, before := inventory.Module, mod.Go.Version // a module without a go line is left alone
 		if need != nil {
 			query += "@" + need.Mod.Version
+		} else if slices.ContainsFunc(mod.Replace, replacesRepool) {
+			query += "@" + module.ZeroPseudoVersion("") // there is no need to ask a proxy for the latest
 		}
 		fmt.Fprintf(progress, "running go get %s in %s\n", query, dir)
-		if _, err := module.Go(ctx, "get", query); err != nil && !available {
+		if _, err := config.Go(ctx, "get", query); err != nil && !available {
 			return fmt.Errorf("the module cannot get repool: %w", err)
 		}
 		if mod, need, err = readRequirement(name); err != nil {
@@ -60,6 +63,10 @@ func requireRepool(ctx context.Context, dir string, progress io.Writer) error {
 	mod.SetRequireSeparateIndirect(requirements)
 	mod.Cleanup()
 	return os.WriteFile(name, modfile.Format(mod.Syntax), 0o666)
+}
+
+func replacesRepool(r *modfile.Replace) bool {
+	return r.Old == module.Version{Path: inventory.Module}
 }
 
 // readRequirement returns a go.mod file, and its requirement of repool or nil.

@@ -29,7 +29,7 @@ func rewrite(u *driver.Unit, faulty bool) ([]Pool, edit.Changes) {
 	r := &rewriter{u, files.Root(), inventory.Take(u.Fset, u.Types, u.TypesInfo, files), faulty}
 	var drafts []*draft
 	for _, p := range r.inv.Pools {
-		if kind := p.Var.Kind(); p.Kind == inventory.Sync && p.Var.Pkg() == u.Types && kind != types.ParamVar && kind != types.RecvVar && kind != types.ResultVar {
+		if p.Kind == inventory.Sync && p.Var.Pkg() == u.Types && !isAlias(p) {
 			drafts = append(drafts, r.draft(p))
 		}
 	}
@@ -59,6 +59,14 @@ func rewrite(u *driver.Unit, faulty bool) ([]Pool, edit.Changes) {
 		pools = append(pools, p)
 	}
 	return pools, changes
+}
+
+// isAlias reports whether p is only a function's name for a pool from elsewhere.
+func isAlias(p *inventory.Pool) bool {
+	if p.Var.Kind() == types.LocalVar {
+		return p.Borrowed && len(p.Literals) == 0
+	}
+	return !p.Var.IsField() && p.Var.Kind() != types.PackageVar
 }
 
 func (r *rewriter) poolAt(pos token.Pos, name string) Pool {

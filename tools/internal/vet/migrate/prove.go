@@ -95,7 +95,7 @@ func (r *rewriter) function(e ast.Expr) (inspector.Cursor, bool) {
 
 // assertion returns the type assertion that is applied straight to a Get.
 func assertion(get inspector.Cursor) (*ast.TypeAssertExpr, bool) {
-	if kind, _ := get.ParentEdge(); kind == edge.TypeAssertExpr_X {
+	if get.ParentEdgeKind() == edge.TypeAssertExpr_X {
 		return get.Parent().Node().(*ast.TypeAssertExpr), true
 	}
 	return nil, false

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"go/version"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -196,6 +197,7 @@ func (d *draft) get(get inspector.Cursor) {
 		}
 		if ok {
 			d.removed = append(d.removed, assert.Type)
+			d.convertArray(call)
 			return
 		}
 	}
@@ -203,5 +205,18 @@ func (d *draft) get(get inspector.Cursor) {
 		// The code goes on to treat it as an interface.
 		d.replace(call.Pos(), call.Pos(), "any(")
 		d.replace(call.End(), call.End(), ")")
+	}
+}
+
+// convertArray converts a Get of a pointer to an array to its own type. Without
+// that, the compiler of Go 1.26 may crash where it is sliced: go.dev/issue/71184.
+func (d *draft) convertArray(get ast.Node) {
+	pointer, ok := d.elem.Underlying().(*types.Pointer)
+	if !ok || version.Compare("go"+d.Module.GoVersion, "go1.27") >= 0 {
+		return
+	}
+	if _, ok := pointer.Elem().Underlying().(*types.Array); ok {
+		d.replace(get.Pos(), get.Pos(), "("+d.spell(get)+")(")
+		d.replace(get.End(), get.End(), ")")
 	}
 }
