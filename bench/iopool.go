@@ -15,22 +15,20 @@ import (
 	"github.com/repool/repool/iopool"
 )
 
-func init() {
-	workloads = append(workloads,
-		workload{"iopool/gzip", "gzip 4 KiB of varied JSON at the default level", func(r *report) { gzipJSON(r, gzip.DefaultCompression, 1.7) }},
-		workload{"iopool/gzip-fast", "the same at BestSpeed", func(r *report) { gzipJSON(r, gzip.BestSpeed, 5) }},
-		workload{"iopool/gunzip", "decompress it from a plain io.Reader", gunzipJSON},
-		workload{"iopool/copy", "copy 4 KiB between a plain reader and writer", copyPlain},
-		workload{"iopool/readall", "read 64 KiB of unknown length", readAllPlain},
-		workload{"iopool/bufio", "read a line through a new 4 KiB bufio.Reader", readLine},
-		workload{"iopool/json-encode", "encode 4 KiB of JSON; ratios are over an Encoder on the destination", encodeJSON},
-		workload{"iopool/json-decode", "decode it from a stream", decodeJSON},
-		workload{"iopool/proxy", "a ReverseProxy passes on a 4 KiB response; the bytes include the client's and the backend's", reverseProxy},
-		workload{"iopool/request", "POST 256 KiB, written in 4 KiB pieces; the bytes include the server's", postBody},
-		workload{"iopool/grpc", "Get and Put gRPC buffers of mixed sizes, 256 B to 128 KiB", func(r *report) { grpcMixed(r, 8, 17) }},
-		workload{"iopool/grpc-small", "the same up to 32 KiB, where gRPC's sizes fit best", func(r *report) { grpcMixed(r, 8, 15) }},
-		workload{"iopool/grpc-spike", "64 gRPC buffers of 64 KiB to 4 MiB at once, then small ones; heap held", grpcSpike},
-	)
+var iopoolWorkloads = []workload{
+	{"iopool/gzip", "gzip 4 KiB of varied JSON at the default level", func(r *report) { gzipJSON(r, gzip.DefaultCompression, 1.7) }},
+	{"iopool/gzip-fast", "the same at BestSpeed", func(r *report) { gzipJSON(r, gzip.BestSpeed, 5) }},
+	{"iopool/gunzip", "decompress it from a plain io.Reader", gunzipJSON},
+	{"iopool/copy", "copy 4 KiB between a plain reader and writer", copyPlain},
+	{"iopool/readall", "read 64 KiB of unknown length", readAllPlain},
+	{"iopool/bufio", "read a line through a new 4 KiB bufio.Reader", readLine},
+	{"iopool/json-encode", "encode 4 KiB of JSON; ratios are over an Encoder on the destination", encodeJSON},
+	{"iopool/json-decode", "decode it from a stream", decodeJSON},
+	{"iopool/proxy", "a ReverseProxy passes on a 4 KiB response; the bytes include the client's and the backend's", reverseProxy},
+	{"iopool/request", "POST 256 KiB, written in 4 KiB pieces; the bytes include the server's", postBody},
+	{"iopool/grpc", "Get and Put gRPC buffers of mixed sizes, 256 B to 128 KiB", func(r *report) { grpcMixed(r, 8, 17) }},
+	{"iopool/grpc-small", "the same up to 32 KiB, where gRPC's sizes fit best", func(r *report) { grpcMixed(r, 8, 15) }},
+	{"iopool/grpc-spike", "64 gRPC buffers of 64 KiB to 4 MiB at once, then small ones; heap held", grpcSpike},
 }
 
 type logRecord struct {

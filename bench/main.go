@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"time"
 )
 
@@ -22,8 +23,8 @@ type workload struct {
 	run   func(*report)
 }
 
-// workloads is filled by the init function of each subject's file.
-var workloads []workload
+var workloads = slices.Concat(memoryWorkloads, retentionScenarios, workerWorkloads(), workerFootprints,
+	resourceWorkloads, iopoolWorkloads)
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 

@@ -27,8 +27,6 @@ var memoryWorkloads = []workload{
 	{"memory/buffer", "Get a buffer, write 1,000 B, Put it", overLayouts(buffer)},
 }
 
-func init() { workloads = append(append(memoryWorkloads, retentionScenarios...), workloads...) }
-
 // overLayouts compares several instances of each side, taking turns. At a few
 // nanoseconds an operation, where a pool and its values happen to lie in memory
 // moves the time by a fifth, for any side.

@@ -15,33 +15,14 @@ import (
 
 const resourceMax = 8
 
-func init() {
-	for _, c := range []struct {
-		goroutines int
-		target     float64
-	}{{1, 2}, {2, 2}, {64, 1.5}} {
-		workloads = append(workloads, workload{
-			name:  fmt.Sprintf("resource/goroutines-%d", c.goroutines),
-			about: fmt.Sprintf("Acquire and Release, Max %d", resourceMax),
-			run:   func(r *report) { resourceCycle(r, c.goroutines, c.target, false) },
-		})
-	}
-	workloads = append(workloads,
-		workload{
-			name:  "resource/queued",
-			about: "the same on 64 goroutines that all start in line, so that each Release serves a waiter",
-			run:   func(r *report) { resourceCycle(r, 64, 1.5, true) },
-		},
-		workload{
-			name:  "resource/burst",
-			about: "50 requests of 2 ms on a warm pool of 5, Max 50, an Open of 150 ms",
-			run:   resourceBurst,
-		},
-		workload{
-			name:  "resource/give-up",
-			about: "waiters that give up in random order",
-			run:   resourceGiveUp,
-		})
+var resourceWorkloads = []workload{
+	{"resource/goroutines-1", "Acquire and Release, Max 8", func(r *report) { resourceCycle(r, 1, 2, false) }},
+	{"resource/goroutines-2", "the same on 2 goroutines", func(r *report) { resourceCycle(r, 2, 2, false) }},
+	{"resource/goroutines-64", "the same on 64", func(r *report) { resourceCycle(r, 64, 1.5, false) }},
+	{"resource/queued", "the same on 64 that all start in line, so that each Release serves a waiter",
+		func(r *report) { resourceCycle(r, 64, 1.5, true) }},
+	{"resource/burst", "50 requests of 2 ms on a warm pool of 5, Max 50, an Open of 150 ms", resourceBurst},
+	{"resource/give-up", "waiters that give up in random order", resourceGiveUp},
 }
 
 // resourceCycle times one Acquire and Release, of n shared out among the goroutines.

@@ -12,28 +12,28 @@ import (
 	"github.com/repool/repool/workers"
 )
 
-func init() {
+func workerWorkloads() []workload {
 	procs := runtime.GOMAXPROCS(0)
-	workloads = append(workloads,
-		workload{"workers/recurse", "10,000 tasks that recurse 100 deep, limit GOMAXPROCS",
+	return []workload{
+		{"workers/recurse", "10,000 tasks that recurse 100 deep, limit GOMAXPROCS",
 			taskLoad{limit: procs, tasks: 10_000, work: func() { recurse(100) }, overPeers: 1.25, overGo: 10}.run},
-		workload{"workers/empty", "10,000 empty tasks, limit GOMAXPROCS",
+		{"workers/empty", "10,000 empty tasks, limit GOMAXPROCS",
 			taskLoad{limit: procs, tasks: 10_000, overPeers: 2, overGo: 10}.run},
-		workload{"workers/producers", "100 producers of 1,000 empty tasks each, limit 1,000",
+		{"workers/producers", "100 producers of 1,000 empty tasks each, limit 1,000",
 			taskLoad{limit: 1000, tasks: 1000, producers: 100, overPeers: 5}.run},
-		workload{"workers/stack", "10,000 tasks that need a 32 KiB stack, limit 1,000",
+		{"workers/stack", "10,000 tasks that need a 32 KiB stack, limit 1,000",
 			taskLoad{limit: 1000, tasks: 10_000, work: func() { useStack(24) }, overPeers: 1.15, overGo: 5}.run},
-		workload{"workers/sleep", "50,000 tasks that sleep 1 ms, limit 10,000",
+		{"workers/sleep", "50,000 tasks that sleep 1 ms, limit 10,000",
 			taskLoad{limit: 10_000, tasks: 50_000, work: func() { time.Sleep(time.Millisecond) }, overPeers: 1.25, overGo: 1.25}.run},
-		workload{"workers/single", "one task at a time, waiting for each, limit GOMAXPROCS",
+		{"workers/single", "one task at a time, waiting for each, limit GOMAXPROCS",
 			taskLoad{limit: procs, tasks: 1, overPeers: 1, overGo: 0.85}.run},
-		workload{"workers/group", "a group of 10,000 small tasks; the pool and errgroup have limit GOMAXPROCS",
+		{"workers/group", "a group of 10,000 small tasks; the pool and errgroup have limit GOMAXPROCS",
 			groupLoad{limit: procs, target: 2}.run},
-		workload{"workers/group-limit", "the same with limit 64, which SetLimit puts on the group too",
+		{"workers/group-limit", "the same with limit 64, which SetLimit puts on the group too",
 			groupLoad{limit: 64, setLimit: true, target: 2}.run},
-		workload{"workers/group-tight", "the same with limit 2: both sides block their caller for every other task",
+		{"workers/group-tight", "the same with limit 2: both sides block their caller for every other task",
 			groupLoad{limit: 2, setLimit: true}.run},
-	)
+	}
 }
 
 // A taskLoad submits tasks and then waits for them all. That is one operation.

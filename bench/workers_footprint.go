@@ -10,12 +10,10 @@ import (
 	"github.com/repool/repool/workers"
 )
 
-func init() {
-	workloads = append(workloads,
-		workload{"workers/latency", "from submit to start, for tasks 200 µs apart whose submitter waits", reportLatency},
-		workload{"workers/idle", "processor time of the whole process while a pool of 1,000 workers is idle", reportIdleCPU},
-		workload{"workers/backlog", "memory with a million tasks queued, limit GOMAXPROCS", reportBacklog},
-	)
+var workerFootprints = []workload{
+	{"workers/latency", "from submit to start, for tasks 200 µs apart whose submitter waits", reportLatency},
+	{"workers/idle", "processor time of the whole process while a pool of 1,000 workers is idle", reportIdleCPU},
+	{"workers/backlog", "memory with a million tasks queued, limit GOMAXPROCS", reportBacklog},
 }
 
 func reportLatency(r *report) {

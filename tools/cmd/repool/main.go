@@ -9,12 +9,13 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/repool/repool/tools/internal/advise"
+	"github.com/repool/repool/tools/internal/bench"
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/load"
+	"github.com/repool/repool/tools/internal/report"
 	"github.com/repool/repool/tools/internal/vet"
 )
-
-// jobs holds a constructor for each command.
-var jobs []func() *cli.Command
 
 func main() {
 	if vet.IsToolCall(os.Args[1:]) {
@@ -28,9 +29,6 @@ func main() {
 
 // run runs the command that args name and returns the exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	commands := make([]*cli.Command, len(jobs))
-	for i, job := range jobs {
-		commands[i] = job()
-	}
+	commands := []*cli.Command{advise.Command(), bench.Command(), load.Command(), report.Command(), vet.Command()}
 	return cli.Run(ctx, commands, args, stdout, stderr)
 }
