@@ -29,7 +29,7 @@ func KindOf(t types.Type) Kind {
 		return None
 	}
 	switch name := named.Obj().Name(); {
-	case !strings.HasSuffix(name, "Pool"):
+	case !strings.HasSuffix(name, "Pool") && name != "pool" && !strings.HasSuffix(name, "Allocator"):
 		return None
 	case isHook(named):
 		return Hook
@@ -116,6 +116,23 @@ func leads(t types.Type, depth int) bool {
 		}
 	}
 	return false
+}
+
+// isWrapper reports whether t wraps a pool in a generic type whose Get returns
+// the bare value, which so has no way back but the wrapper's Put.
+func isWrapper(t types.Type) bool {
+	named := Named(t)
+	if named == nil || named.TypeArgs().Len() == 0 || KindOf(t) != None || !Leads(t) {
+		return false
+	}
+	var get, put bool
+	for m := range named.Origin().Methods() {
+		if results := m.Signature().Results(); m.Name() == "Get" && results.Len() == 1 {
+			_, get = results.At(0).Type().(*types.TypeParam)
+		}
+		put = put || m.Name() == "Put"
+	}
+	return get && put
 }
 
 // Contains reports whether copying a value of type t copies a pool.

@@ -15,10 +15,11 @@ import (
 // Findings returns the faults that need no knowledge of control flow: pools
 // that are misconfigured, copied, or used in one direction only.
 func (inv *Inventory) Findings() []finding.Finding {
+	found := inv.oneWayWrappers()
 	if len(inv.Pools)+len(inv.literals) == 0 {
-		return nil
+		return found
 	}
-	return slices.Concat(inv.misconfigured(), inv.oneWay(), inv.copies())
+	return slices.Concat(found, inv.misconfigured(), inv.oneWay(), inv.copies())
 }
 
 // places points to the first Get and Put of p, which may be nil.
@@ -52,9 +53,7 @@ func (inv *Inventory) oneWay() []finding.Finding {
 		case grows:
 			continue
 		case slices.ContainsFunc(p.Gets, inv.live) && !slices.ContainsFunc(p.Puts, inv.live):
-			f.Pos = p.Gets[0].Node().Pos()
-			f.Problem = "nothing is ever put back in " + p.Var.Name() + ", so every Get allocates"
-			f.Remedy = "Put each value after its last use, or drop the pool"
+			f = inv.neverPut(p.Var, p.Gets[0].Node().Pos())
 		case len(p.Puts) > 0 && len(p.Gets) == 0:
 			f.Pos = p.Puts[0].Node().Pos()
 			f.Problem = "nothing is ever taken from " + p.Var.Name() + ", so nothing is reused"
@@ -63,6 +62,42 @@ func (inv *Inventory) oneWay() []finding.Finding {
 			continue
 		}
 		found = append(found, f)
+	}
+	return found
+}
+
+func (inv *Inventory) neverPut(pool *types.Var, get token.Pos) finding.Finding {
+	return finding.Finding{
+		Kind: finding.Ineffective, Pos: get, Places: []finding.Place{inv.place("pool", pool.Pos())},
+		Problem: "nothing is ever put back in " + pool.Name() + ", so every Get allocates",
+		Remedy:  "Put each value after its last use, or drop the pool",
+	}
+}
+
+// oneWayWrappers finds the package's variables that hold a generic wrapper of a
+// pool, and whose only use is to call Get.
+func (inv *Inventory) oneWayWrappers() []finding.Finding {
+	var found []finding.Finding
+	for _, name := range inv.pkg.Scope().Names() {
+		v, ok := inv.pkg.Scope().Lookup(name).(*types.Var)
+		if !ok || v.Exported() || !isWrapper(v.Type()) || strings.HasSuffix(inv.fset.Position(v.Pos()).Filename, "_test.go") {
+			continue
+		}
+		var gets []token.Pos
+		others := false
+		for c := range inv.root.Preorder((*ast.Ident)(nil)) {
+			if inv.info.Uses[c.Node().(*ast.Ident)] != v {
+				continue
+			}
+			if sel, ok := c.Parent().Node().(*ast.SelectorExpr); ok && sel.Sel.Name == "Get" {
+				gets = append(gets, sel.Pos())
+			} else {
+				others = true
+			}
+		}
+		if len(gets) > 0 && !others {
+			found = append(found, inv.neverPut(v, gets[0]))
+		}
 	}
 	return found
 }

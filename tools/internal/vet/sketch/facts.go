@@ -156,16 +156,21 @@ func (p *Package) gather(budget int, queue []string, pool *Field) *Fact {
 }
 
 // mentions yields the functions that fn calls or takes as values.
-func mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
+func (p *Package) mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
 	return func(yield func(*ssa.Function) bool) {
 		var operands []*ssa.Value
-		for _, b := range fn.Blocks {
-			for _, instr := range b.Instrs {
-				operands = instr.Operands(operands[:0])
-				for _, operand := range operands {
-					if callee, ok := (*operand).(*ssa.Function); ok && !yield(callee) {
-						return
-					}
+		for instr := range instrs(fn) {
+			operands = instr.Operands(operands[:0])
+			for _, operand := range operands {
+				var callee *ssa.Function
+				switch v := (*operand).(type) {
+				case *ssa.Function:
+					callee = v
+				case *ssa.Global:
+					callee = p.funcVars[v]
+				}
+				if callee != nil && !yield(callee) {
+					return
 				}
 			}
 		}
@@ -188,7 +193,7 @@ func (p *Package) Roots() iter.Seq[Root] {
 		called := make(map[string]bool)
 		for _, fn := range p.decls {
 			test := strings.HasSuffix(p.pass.Fset.File(fn.Pos()).Name(), "_test.go")
-			for callee := range mentions(fn) {
+			for callee := range p.mentions(fn) {
 				callees[fn] = append(callees[fn], callee)
 				if name := p.refer(callee); !test {
 					called[name] = true
@@ -203,7 +208,7 @@ func (p *Package) Roots() iter.Seq[Root] {
 			}
 			seen[fn] = true
 			if fn.Synthetic != "" && callees[fn] == nil { // a wrapper
-				callees[fn] = slices.Collect(mentions(fn))
+				callees[fn] = slices.Collect(p.mentions(fn))
 			}
 			worth := usesPool(fn)
 			for _, callee := range callees[fn] {

@@ -49,7 +49,8 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 					p.learnOverwrite(in.Val.Type())
 				}
 				if field := addressedField(in.Addr); field != nil {
-					read[field] = false
+					// A flag that is tested and then set is relied on all the same.
+					read[field] = read[field] && KindOf(field.Type()) == Bool
 					p.learnStore(field, in, maker)
 				} else if elem, ok := in.Addr.(*ssa.IndexAddr); ok && isZero(in.Val) && loadedField(elem.X) != nil {
 					p.habitsOf(loadedField(elem.X)).Wiped = true

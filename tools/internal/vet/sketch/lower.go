@@ -171,6 +171,9 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.FieldAddr:
 		in = l.op(Address, i.X)
 		in.Field = l.Field(fieldOf(i.X.Type(), i.Field))
+		if t := i.X.Type(); i.Field == 0 && (inventory.IsNamed(t, "reflect", "SliceHeader") || inventory.IsNamed(t, "reflect", "StringHeader")) {
+			in = l.op(Copy, i.X) // a header's Data stands for the slice or string itself
+		}
 	case *ssa.Field:
 		in = l.op(Part, i.X)
 		in.Field = l.Field(fieldOf(i.X.Type(), i.Field))
@@ -206,6 +209,9 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.UnOp:
 		in = l.op(unary[i.Op], i.X)
 		in.Flag = i.CommaOk
+		if fn := l.funcVars[i.X]; fn != nil {
+			in = l.op(Copy, fn)
+		}
 	case *ssa.Send:
 		in = l.op(Send, i.Chan, i.X)
 	case *ssa.Select:

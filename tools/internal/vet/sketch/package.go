@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -24,6 +25,7 @@ type Package struct {
 	names    map[*ssa.Function]string
 	sources  map[string]*ssa.Function
 	literals map[token.Pos]*ssa.Function
+	funcVars map[ssa.Value]*ssa.Function // see findFuncVars
 	funcs    map[string]*Func
 	pools    map[string]*Pool
 	imported map[types.Object]bool
@@ -67,12 +69,14 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		p.add(literal)
 	}
 
+	p.findFuncVars(pkg.Func("init"))
+
 	makers := make(map[*ssa.Function]bool)
 	for _, pool := range inv.Pools {
 		for _, name := range p.declare(pool).New {
 			if fn := p.sources[name]; fn != nil {
 				makers[fn] = true
-				for callee := range mentions(fn) {
+				for callee := range p.mentions(fn) {
 					makers[callee] = true
 				}
 			}
@@ -92,6 +96,44 @@ func (p *Package) add(fn *ssa.Function) {
 	}
 	for _, literal := range fn.AnonFuncs {
 		p.add(literal)
+	}
+}
+
+// findFuncVars finds the unexported variables that hold one function for good.
+func (p *Package) findFuncVars(init *ssa.Function) {
+	p.funcVars = make(map[ssa.Value]*ssa.Function)
+	for instr := range instrs(init) {
+		if store, ok := instr.(*ssa.Store); ok {
+			v, _ := store.Addr.(*ssa.Global)
+			if fn, ok := store.Val.(*ssa.Function); ok && v != nil && !token.IsExported(v.Name()) {
+				p.funcVars[v] = fn
+			}
+		}
+	}
+	if len(p.funcVars) == 0 {
+		return
+	}
+	for _, fn := range p.decls {
+		for instr := range instrs(fn) {
+			if _, load := instr.(*ssa.UnOp); !load {
+				for _, operand := range instr.Operands(nil) {
+					delete(p.funcVars, *operand)
+				}
+			}
+		}
+	}
+}
+
+// instrs yields the instructions of fn.
+func instrs(fn *ssa.Function) iter.Seq[ssa.Instruction] {
+	return func(yield func(ssa.Instruction) bool) {
+		for _, b := range fn.Blocks {
+			for _, instr := range b.Instrs {
+				if !yield(instr) {
+					return
+				}
+			}
+		}
 	}
 }
 

@@ -92,6 +92,9 @@ func (t *Type) Source() types.Type {
 	return t.source
 }
 
+// oneSpelling gives each predeclared type one name.
+var oneSpelling = strings.NewReplacer("uint8", "byte", "rune", "int32", "interface{}", "any")
+
 func (p *Package) typeOf(t types.Type) *Type {
 	if known, ok := p.types[t]; ok {
 		return known
@@ -108,7 +111,7 @@ func (p *Package) typeOf(t types.Type) *Type {
 		Kind: KindOf(t), Generic: IsGeneric(t), Resets: p.hasMethod(t, "Reset"), Boxes: boxes(t),
 		source: t,
 	}
-	d.Name = strings.NewReplacer("uint8", "byte", "int32", "rune", "interface{}", "any").Replace(d.Name)
+	d.Name = oneSpelling.Replace(d.Name)
 	d.Buffer = d.Kind == Pointer && inventory.IsNamed(t, "bytes", "Buffer")
 	if holder, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		d.Elem, d.Pins = KindOf(holder.Elem()), Pins(holder.Elem())

@@ -15,6 +15,7 @@ const maxEntries = 2000
 // The books hold what traces have found, and what they leave to the audit.
 type books struct {
 	reports  []report
+	letGos   []letGo
 	accounts []*account
 	byID     map[string]*account
 }
@@ -41,9 +42,10 @@ type handback struct {
 	put      *site
 	typ      *sketch.Type
 	cells    survey
-	made     bool // the path has made it, as New would
-	seen     bool // the path has had it from the start, so cells tell all
-	measured bool // the path has looked at its size
+	from     *sketch.Pool // the pool that it was got from, if that is another
+	made     bool         // the path has made it, as New would
+	seen     bool         // the path has had it from the start, so cells tell all
+	measured bool         // the path has looked at its size
 }
 
 func (b *books) account(ref poolRef) *account {
@@ -67,6 +69,7 @@ func (t *tracer) accountOf(n *node) *account { return t.attempt.books.account(n.
 
 func (b *books) add(other *books) {
 	b.reports = append(b.reports, other.reports...)
+	b.letGos = extend(b.letGos, other.letGos...)
 	for _, from := range other.accounts {
 		a := b.account(from.poolRef)
 		a.exposures = extend(a.exposures, from.exposures...)
@@ -118,6 +121,9 @@ func (t *tracer) bookHandback(s *state, ref poolRef, v *value, typ *sketch.Type,
 		seen:     root.origin == allocated || root.origin == pooled && v.ref.whole() == v.ref.object(),
 		measured: s.isMeasured(owned),
 	}
+	if h.seen && !h.made && root.loan.pool != ref.pool && !root.loan.many && !ref.many && !s.isSized(owned) {
+		h.from = root.loan.pool
+	}
 	a := t.attempt.books.account(ref)
 	if h.measured {
 		a.capped[t.local(at).in] = true
@@ -130,7 +136,7 @@ func (t *tracer) bookHandback(s *state, ref poolRef, v *value, typ *sketch.Type,
 		h.cells[""] = cell{condition: vague} // the call may have cleaned it
 	}
 	if !slices.ContainsFunc(a.handbacks, func(o *handback) bool {
-		return o.put == at && o.made == h.made && o.seen == h.seen && o.measured == h.measured && maps.Equal(o.cells, h.cells)
+		return o.put == at && o.made == h.made && o.seen == h.seen && o.from == h.from && o.measured == h.measured && maps.Equal(o.cells, h.cells)
 	}) {
 		a.handbacks = extend(a.handbacks, h)
 	}
@@ -147,6 +153,9 @@ func (c *checker) audit(a *account) {
 	if a.pool.Kind != inventory.Slices {
 		c.auditPins(a)
 		c.auditLengths(a, news)
+		c.auditStrays(a, news)
+		c.auditPadding(a, news)
+		c.auditSharing(a, news)
 	}
 	if a.pool.Kind == inventory.Sync {
 		c.auditTypes(a, news)
@@ -159,6 +168,7 @@ type newValue struct {
 	typ   *sketch.Type // nil if it is not known
 	cells survey       // likewise
 	at    *site        // likewise
+	same  bool         // it is one that New has not made, and so returns each time
 	fed   bool         // it is a reader with a source of its own, which all users share
 }
 
@@ -183,6 +193,8 @@ func (c *checker) newValues(pool *sketch.Pool) []newValue {
 			if v.ref != nil && v.ref.root.origin == allocated {
 				made.cells = t.survey(exit.state, v, v.typ, t.storage(exit.state, v.ref.whole(), v.typ))
 			}
+			made.same = v.typ != nil && (v.typ.Kind == sketch.Pointer || v.typ.Kind == sketch.SliceOf || v.typ.Kind == sketch.Map) &&
+				v.ref != nil && v.ref.outside() && !v.ref.vague && v.ref.array() == v.ref && len(exits) == 1 && len(exit.outside()) == 0
 			made.fed = slices.ContainsFunc(exit.held(v), func(p part) bool { return p.key.name == asReader && p.ref != nil && p.ref.outside() })
 			news = append(news, made)
 		}

@@ -226,7 +226,9 @@ func (t *tracer) checkArg(s *state, c *call, i int) {
 	} else {
 		t.useAll(s, arg, c.at)
 	}
-	t.handOver(s, arg)
+	if !c.Std || c.Pkg != "fmt" && !strings.HasPrefix(c.Pkg, "log") {
+		t.handOver(s, arg)
+	}
 	if i > 0 || !c.named("Reset", "Init") {
 		t.expose(s, arg, c.at)
 	}
@@ -249,6 +251,8 @@ func (t *tracer) change(s *state, c *call, i int) {
 				}
 			}
 		}
+	case c.Pkg == "encoding/binary" && c.Name == "Read" && arg.typ != nil && (strings.HasSuffix(arg.typ.Name, "int32") || strings.HasSuffix(arg.typ.Name, "int64")):
+		t.forget(s, arg, c.at, input) // it may be a length
 	case c.Dynamic || c.Virtual && i > 0 || c.Pkg == t.pkg.Path() && !c.Virtual && i > 0:
 		t.exposeHandout(s, arg, c.at)
 		t.forget(s, arg, c.at, handedOut)

@@ -70,6 +70,11 @@ func (s *state) isMeasured(owned []*node) bool {
 	})
 }
 
+// isSized reports whether the path has looked at the size of some storage at all.
+func (s *state) isSized(owned []*node) bool {
+	return slices.ContainsFunc(s.notes, func(n note) bool { return n.what == sized && n.node.below(owned[0]) })
+}
+
 // auditSizes reports growable storage that is put back whatever its size.
 func (c *checker) auditSizes(a *account) {
 	for _, h := range a.handbacks {
@@ -113,6 +118,8 @@ func (c *checker) growable(h *handback) (string, bool) {
 type madePool struct {
 	root *node
 	gets []*site
+	fed  bool // something has been put in it
+	warm bool // a second Get has come after that
 	kept bool // it outlives the call, or may
 }
 
@@ -122,9 +129,15 @@ func (t *tracer) madePool(root *node) {
 	}
 }
 
-func (t *tracer) noteGet(c *call) {
+// noteTraffic notes a Get or a Put, if its pool was made during the trace.
+func (t *tracer) noteTraffic(c *call) {
 	for _, m := range t.made {
-		if m.root == c.args[0].root() && !slices.Contains(m.gets, c.at) {
+		switch {
+		case m.root != c.args[0].root():
+		case c.Name == "Put":
+			m.fed = true
+		case c.Name == "Get" && !slices.Contains(m.gets, c.at):
+			m.warm = m.warm || m.fed && len(m.gets) > 0
 			m.gets = append(m.gets, c.at)
 		}
 	}
@@ -137,7 +150,8 @@ func (t *tracer) checkMadePools() {
 	}
 	for _, m := range t.made {
 		made := m.root.site
-		if m.kept || len(m.gets) != 1 || m.gets[0].repeats() > made.repeats() || m.gets[0].block.InLoop && !made.block.InLoop {
+		repeated := func(get *site) bool { return get.repeats() > made.repeats() || get.block.InLoop && !made.block.InLoop }
+		if m.kept || m.warm || len(m.gets) == 0 || slices.ContainsFunc(m.gets, repeated) {
 			continue
 		}
 		f := common(made, m.gets[0])

@@ -191,14 +191,16 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 	t.use(s, p, at)
 	if n.outside() && n.object() == nil {
 		t.expose(s, v, at)
-		if old := n.first; old != nil && at.in.Kind.Refers() && (v.ref == nil || !v.ref.below(old.ref)) {
-			s.note(detached, old.ref, at)
+		for _, old := range []*value{n.first, t.load(s, n)} {
+			if old != nil && old.ref != nil && old.stored == nil && at.in.Kind.Refers() && (v.ref == nil || !v.ref.below(old.ref)) {
+				s.note(detached, old.ref, at)
+			}
 		}
 	}
 	array := n.array()
-	if array != n {
+	if array != n && !isVarargs(array) {
 		t.keep(s, v)
-		if v.isWatched() && v.ref.link == field && !isVarargs(array) {
+		if v.isWatched() && v.ref.link == field {
 			t.blur(s, v.ref, at, 0) // a list of fields is there to be looped over
 		}
 	}

@@ -119,6 +119,19 @@ func isDiscarded(call *site) bool {
 	return true
 }
 
+// neglectedLeases returns the leases that a goroutine ends on one path, and
+// neither ends nor hands on along another.
+func (t *tracer) neglectedLeases(s *state, c *call) []*node {
+	if fn, _ := t.callee(c); len(s.leases) == 0 || c.at.in.Op != sketch.Go || fn == nil {
+		return nil
+	}
+	outcomes := t.call(s.clone(), c)
+	return minus(s.leases, func(lease *node) bool {
+		return !slices.ContainsFunc(outcomes, func(o outcome) bool { return o.noted(ended, lease) != nil }) ||
+			!slices.ContainsFunc(outcomes, func(o outcome) bool { return slices.Contains(o.leases, lease) })
+	})
+}
+
 // keep notes that v goes into a collection, where it cannot be followed.
 func (t *tracer) keep(s *state, v *value) {
 	if len(s.leases) > 0 {

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -55,6 +56,9 @@ func (t *tracer) use(s *state, v *value, at *site) {
 	rel := s.dangling(v)
 	if rel == nil {
 		return
+	}
+	if at.in.Op == sketch.Load && at.call == nil && rel.put.call != nil && at.inTest() && strings.HasPrefix(at.fn.Short, "Test") {
+		return // a test looks at what a function that puts has left in the fields
 	}
 	r := fault(finding.UseAfterPut, "pooled storage is used after Put, when its next user may have it", "move the Put after the last use, or copy what is needed first")
 	if rel.lease {

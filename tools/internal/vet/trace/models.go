@@ -25,7 +25,7 @@ func (t *tracer) model(s *state, c *call) *value {
 		return t.results(c, t.bufferCall(s, c))
 	case c.Pkg == "sync/atomic":
 		return t.results(c, t.atomicCall(s, c))
-	case c.is("sync", "Map"), c.is("container/list", "List"):
+	case c.is("sync", "Map"), c.is("container/list", "List"), c.Pkg == "container/heap" && c.Name == "Push":
 		return t.results(c, t.containerCall(s, c))
 	case c.is("sync", "Mutex"), c.is("sync", "RWMutex"):
 		t.use(s, c.args[0], c.at)
@@ -102,7 +102,7 @@ func (t *tracer) atomicCall(s *state, c *call) *value {
 	return t.fresh(c.at, 0).marked(counter)
 }
 
-// containerCall runs a method of sync.Map or list.List.
+// containerCall runs a method of sync.Map or list.List, or heap.Push.
 func (t *tracer) containerCall(s *state, c *call) *value {
 	switch recv := c.args[0]; {
 	case recv.ref == nil:
@@ -129,7 +129,9 @@ func (t *tracer) guess(s *state, c *call) *value {
 	case c.Pkg == "time" && c.result() == sketch.Chan, c.Name == "Done" && c.result() == sketch.Chan:
 		return t.fresh(c.at, 0).marked(timer)
 	case c.Pkg == "fmt" && c.Name == "Errorf":
-		return t.fresh(c.at, 0).marked(nonNil)
+		return t.wrapErrors(s, c)
+	case c.result() == sketch.String && (c.Pkg == "time" || c.Pkg == "strconv" && c.named("Itoa", "Format")):
+		return t.fresh(c.at, 0).but(func(v *value) { v.length = t.fresh(c.at, 1) }) // a short one
 	case c.Name == "Do" || c.Name == "RoundTrip" || c.Pkg == "net/http" && c.Name == "Post":
 		t.sendRequest(s, c)
 		return nil
@@ -157,6 +159,18 @@ func (t *tracer) guess(s *state, c *call) *value {
 		}
 	}
 	return nil
+}
+
+// wrapErrors returns the result of fmt.Errorf, which holds the errors that it wraps.
+func (t *tracer) wrapErrors(s *state, c *call) *value {
+	v := t.fresh(c.at, 0).marked(nonNil)
+	if list := c.args[1].ref; list != nil && strings.Contains(c.args[0].known.text, "%w") {
+		wrapped := minus(t.load(s, list).parts, func(p part) bool { return !hasMethodLike(p.typ.Source(), "Error") })
+		if len(wrapped) > 0 {
+			t.store(s, t.member(v.ref, cellField), &value{parts: wrapped})
+		}
+	}
+	return v
 }
 
 // returnsView reports whether a function of the standard library may return
@@ -209,7 +223,10 @@ func (t *tracer) holder(s *state, c *call) *value {
 	v := t.fresh(c.at, 0).marked(nonNil)
 	if c.named("Limit", "MaxBytes") {
 		v = v.marked(limited)
+	} else if strings.HasPrefix(c.Pkg, "compress/") {
+		v = v.marked(bulky)
 	}
+	v.ref.fixed = c.Pkg == "context"
 	t.hold(s, v.ref, c, 0)
 	return v
 }

@@ -55,7 +55,7 @@ type node struct {
 	vague   bool // it is below a later link
 	view    bool // what is loaded from it still refers to it
 	buffer  bool // the storage of a bytes.Buffer
-	fixed   bool // a variable that is assigned only once
+	fixed   bool // a variable that is assigned only once, or a context
 	watched bool // it is put in a pool, on some path
 	holder  bool // it is above a watched node
 

@@ -60,6 +60,7 @@ func (t *tracer) poolAt(c *call) poolRef {
 
 // poolCall runs a method of a memory pool.
 func (t *tracer) poolCall(s *state, c *call) []outcome {
+	t.noteTraffic(c)
 	switch {
 	case c.Name == "Get":
 		return only(s, t.get(s, c))
@@ -89,7 +90,6 @@ func (t *tracer) lend(c *call, clean bool) *value {
 
 func (t *tracer) get(s *state, c *call) *value {
 	pool := t.poolAt(c).pool
-	t.noteGet(c)
 	if put := func(r *release) bool { return !r.lease }; t.inTest() && slices.ContainsFunc(s.released, put) {
 		// A test that gets again after a Put is looking at the reuse itself.
 		s.released = minus(s.released, put)

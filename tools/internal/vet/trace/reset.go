@@ -55,6 +55,12 @@ func (c *checker) leaves(a *account, h *handback, e exposure, news []newValue) b
 	if slices.ContainsFunc(news, func(n newValue) bool { return n.fed }) {
 		return false
 	}
+	if e.loan.get.inTest() && !h.put.inTest() {
+		return false // a test may skip what every real user sets first
+	}
+	if f := e.cell.field; e.use == steers && e.at.fn == h.put.fn && e.at.fn != e.loan.get.fn && f != nil && f.Kind == sketch.Pointer {
+		return false // the function that puts is looking for something to clean
+	}
 	if e.use == handout {
 		return c.isForgotten(a, h, e, left)
 	}
@@ -141,7 +147,7 @@ func (c *checker) isForgotten(a *account, h *handback, e exposure, left cell) bo
 			return o.loan == e.loan && o.use == handout && (o.path == path || strings.HasPrefix(o.path, path+".") || o.path == path+"[]")
 		})
 		left, _ := h.cells.at(path)
-		if habits := c.pkg.Habits(field); left.condition == clean || !out && (habits.Cleared || habits.Emptied) {
+		if habits := c.pkg.Habits(field); left.condition == clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
 			handled++
 		} else if out {
 			forgotten++

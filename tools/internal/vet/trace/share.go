@@ -83,7 +83,13 @@ func (t *tracer) send(s *state, channel, v *value, at *site) {
 func (t *tracer) spawn(s *state, c *call) {
 	all := tuple(append([]*value{unknown}, c.args...)...)
 	t.share(s, all, "is used by this goroutine, which is not waited for on some path,", c.at)
+	neglected := t.neglectedLeases(s, c)
 	t.handOver(s, all)
+	for _, lease := range neglected {
+		if !slices.Contains(s.leases, lease) {
+			s.leases = plus(s.leases, lease)
+		}
+	}
 
 	// What the goroutine puts without waiting for anything is gone at once.
 	var gone []*release

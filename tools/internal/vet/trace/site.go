@@ -2,6 +2,7 @@ package trace
 
 import (
 	"go/token"
+	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -176,4 +177,12 @@ func fault(kind finding.Kind, problem, remedy string) report {
 func mix(a, b uint64) uint64 {
 	h := (a ^ b<<32 ^ b>>32 ^ 0x5bd1e995) * 0x9e3779b97f4a7c15
 	return h ^ h>>29
+}
+
+// inTest reports whether a site was reached from a function in a test file.
+func (at *site) inTest() bool {
+	for at.call != nil {
+		at = at.call
+	}
+	return strings.HasSuffix(at.fn.File, "_test.go")
 }

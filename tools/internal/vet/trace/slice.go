@@ -102,6 +102,9 @@ func (t *tracer) element(s *state, x, i *value, at *site) *value {
 	if x.ref == nil {
 		return unknown
 	}
+	if x.ref.root.origin == allocated && !isVarargs(x.ref) {
+		t.keep(s, &value{ref: x.ref.whole()})
+	}
 	if i.taint != nil && !i.taint.length {
 		t.expose(s, i, at)
 	}
@@ -180,7 +183,9 @@ func (t *tracer) append(s *state, x, more *value, at *site) *value {
 			t.expose(s, p.value, at)
 		}
 		if t.matters(s, p.value) {
-			t.keep(s, p.value)
+			if v.ref.root.origin != allocated { // in a local list, a lease is followed until the list is read
+				t.keep(s, p.value)
+			}
 			t.store(s, t.child(v.ref, key{link: element, n: int64(i), at: at}), p.but(func(v *value) { v.stored = at }))
 		}
 	}
@@ -231,6 +236,7 @@ func (t *tracer) builtin(s *state, c *call) *value {
 		return t.append(s, args[0], args[len(args)-1], at)
 	case "copy":
 		t.read(s, args[1], at)
+		t.keep(s, args[1])
 		count, size := t.fresh(at, 0).marked(input), t.size(args[1], "len")
 		if size.isConst() || s.compared(size) {
 			t.fill(s, args[0], nil, at)

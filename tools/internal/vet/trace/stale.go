@@ -66,7 +66,12 @@ func isUntouched(content *value, array *node) bool {
 
 // isZero reports whether the path knows v to be zero, nil or empty.
 func (t *tracer) isZero(s *state, v *value) bool {
-	return v.isEmpty() || s.isNil(v) || s.isNil(t.size(v, "len")) || s.isNil(&value{ref: v.unless})
+	if length, ok := termOf(t.size(v, "len")); ok {
+		if _, most := s.bounds(length); most <= 0 && length.sym != nil {
+			return true
+		}
+	}
+	return v.isEmpty() || s.isNil(v) || s.isNil(&value{ref: v.unless})
 }
 
 func (t *tracer) book(s *state, stale *taint, u use, at *site) {
@@ -226,7 +231,8 @@ func (t *tracer) noteOverwrite(s *state, n *node, v *value, at *site) {
 		return
 	}
 	deliberate := t.accountOf(n).deliberate
-	if v.taint != nil && v.taint.cell == n && n.field != nil && containsWord(n.field.Name, "gen", "seq", "epoch", "version", "uses", "reuse", "strike") {
+	counts := v.taint != nil && v.taint.cell == n
+	if counts && n.field != nil && containsWord(n.field.Name, "gen", "seq", "epoch", "version", "uses", "reuse", "strike") {
 		deliberate[n.path()] = true
 	}
 	setsUp := v.ref != nil && !at.in.Kind.Scalar() && at.in.Kind != sketch.Interface && (v.ref.root.origin == allocated || v.ref.root.origin == returned)
@@ -246,6 +252,7 @@ func (t *tracer) noteOverwrite(s *state, n *node, v *value, at *site) {
 			}
 		case v.isEmpty() || v.isConst():
 			deliberate[n.path()] = deliberate[n.path()] || at.frame == note.at.frame
+		case counts && at.in.Kind == sketch.Number:
 		case setsUp, s.compared(t.first(n)), s.isResizing(t.first(n)), at.in.Kind == sketch.Interface && v.root() != nil && v.root().origin != parameter && !isError(n):
 			deliberate[n.path()] = true
 		}

@@ -258,6 +258,15 @@ func (t *tracer) decode(s *state, n *node, typ types.Type, at *site, depth int) 
 	old := t.load(s, n)
 	decoded := t.newRoot(returned, at, key{by: n}).symbol()
 	switch u := typ.Underlying().(type) {
+	case *types.Pointer:
+		if depth == 0 && old.isWatched() { // the address of a pointer stands for the pointer
+			if hasMethodLike(typ, "Unmarshal") {
+				t.forget(s, old, at, 0)
+			} else {
+				t.decode(s, old.ref, u.Elem(), at, depth)
+			}
+			return
+		}
 	case *types.Struct:
 		if !hasMethodLike(types.NewPointer(typ), "Unmarshal") && depth < 3 {
 			for i := range u.NumFields() {

@@ -83,6 +83,9 @@ func (sv *surveyor) value(v *value, addr *node, path string, depth int) {
 		sv.cells[path] = c
 	}
 	sv.elements(v, path)
+	if v.ref != nil && v.ref.root.origin == allocated && v.length != nil && either(sv.s.written(v.ref), unknown).isZero() {
+		sv.cells[path+"[]"] = cell{condition: clean} // a new map or slice
+	}
 	if depth > 6 || addr == nil {
 		return
 	}
@@ -146,7 +149,7 @@ func (sv *surveyor) elements(content *value, path string) {
 		case p.key.link != element && p.key.link != window:
 		case p.has(filled) && entry != "[]": // a map's entry
 			sv.cells[path+entry] = cell{condition: dirty}
-		case !p.isZero():
+		case !p.isZero(), p.has(filled):
 			all.condition = dirty
 		}
 	}

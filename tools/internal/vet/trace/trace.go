@@ -89,6 +89,7 @@ func Check(pkg *sketch.Package) []finding.Finding {
 	for _, a := range c.books.accounts {
 		c.audit(a)
 	}
+	c.auditLetGos()
 	return distinct(c.books.reports)
 }
 
@@ -129,6 +130,7 @@ func (t *tracer) run() {
 // leave checks a path that returns from the traced function.
 func (t *tracer) leave(s *state, result *value, at *site) {
 	t.checkStores(s)
+	t.bookLetGo(s, at)
 	t.exposeResult(s, result, at)
 	outlive := func(v *value) {
 		t.handOver(s, v)

@@ -190,3 +190,39 @@ func Stack(stack []*bytes.Buffer) {
 		stack = stack[:len(stack)-1]
 	}
 }
+
+type body struct{ data *bytes.Buffer }
+
+func (b *body) Read(p []byte) (int, error) {
+	n, err := b.data.Read(p)
+	if err == io.EOF {
+		put(b.data) // want double-put
+	}
+	return n, err
+}
+
+func (b *body) Close() error {
+	put(b.data)
+	return nil
+}
+
+type carefulBody struct{ data *bytes.Buffer }
+
+func (b *carefulBody) Read(p []byte) (int, error) {
+	if b.data == nil {
+		return 0, io.EOF
+	}
+	n, err := b.data.Read(p)
+	if err == io.EOF {
+		b.Close()
+	}
+	return n, err
+}
+
+func (b *carefulBody) Close() error {
+	if b.data != nil {
+		put(b.data)
+		b.data = nil
+	}
+	return nil
+}

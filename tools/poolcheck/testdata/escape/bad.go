@@ -3,11 +3,14 @@ package escape
 import (
 	"bufio"
 	"bytes"
+	"container/heap"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"net/http"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -424,4 +427,54 @@ func (e *encoder) Finish() []string {
 	keys := e.keys
 	e.free()
 	return keys // want escape
+}
+
+var onlyPage = new([512]byte)
+
+var samePages = sync.Pool{New: func() any {
+	return onlyPage // want escape
+}}
+
+func SharedByNew(w io.Writer, c byte) {
+	page := samePages.Get().(*[512]byte)
+	page[0] = c
+	w.Write(page[:1])
+	samePages.Put(page)
+}
+
+type syntaxError struct{ near []byte }
+
+func (e *syntaxError) Error() string { return string(e.near) }
+
+func Wrapped(s string) error {
+	b := get()
+	defer put(b)
+	b.WriteString(s)
+	return fmt.Errorf("parsing: %w", &syntaxError{b.Bytes()}) // want escape
+}
+
+func OldHeaders(text string) (s string) {
+	b := get()
+	defer put(b)
+	b.WriteString(text)
+	data := b.Bytes()
+	header := (*reflect.StringHeader)(unsafe.Pointer(&s))
+	header.Data, header.Len = (*reflect.SliceHeader)(unsafe.Pointer(&data)).Data, len(data)
+	return s // want escape
+}
+
+func Queued(queue heap.Interface, s string) {
+	b := get()
+	defer put(b)
+	b.WriteString(s)
+	heap.Push(queue, b.Bytes()) // want escape
+}
+
+var giveBack = func(b *bytes.Buffer) { put(b) }
+
+func PutByVariable(s string) []byte {
+	b := get()
+	defer giveBack(b)
+	b.WriteString(s)
+	return b.Bytes() // want escape
 }

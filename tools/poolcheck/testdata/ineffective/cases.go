@@ -226,3 +226,23 @@ func PayloadIsTheResult(r io.Reader, n int) []byte {
 var lent = sync.Pool{New: newBlock}
 
 func PutElsewhere(keep func(*sync.Pool, any)) { keep(&lent, lent.Get()) }
+
+func TwoAtOnce(r io.Reader) {
+	pool := sync.Pool{New: newBlock} // want ineffective
+	a, b := pool.Get().(*block), pool.Get().(*block)
+	r.Read(a[:])
+	r.Read(b[:])
+	pool.Put(a)
+	pool.Put(b)
+}
+
+type typed[T any] struct{ pool sync.Pool }
+
+func (p *typed[T]) Get() T  { return p.pool.Get().(T) }
+func (p *typed[T]) Put(v T) { p.pool.Put(v) }
+
+var neverFed = typed[*block]{sync.Pool{New: newBlock}}
+
+func WrapperOneWay(r io.Reader) {
+	r.Read(neverFed.Get()[:]) // want ineffective
+}

@@ -241,3 +241,96 @@ func Number(ctx context.Context, p *resource.Pool[int]) int {
 	defer l.Release()
 	return l.Value()
 }
+
+func InGoroutine(ctx context.Context, p *pool) error {
+	l, err := p.Acquire(ctx) // want leak
+	if err != nil {
+		return err
+	}
+	go func() {
+		if _, err := l.Value().Write(nil); err != nil {
+			return
+		}
+		l.Release()
+	}()
+	return nil
+}
+
+func OnlyLogged(ctx context.Context, p *pool) {
+	if l, err := p.Acquire(ctx); err == nil { // want leak
+		log.Println(l)
+	}
+}
+
+func ListDropped(ctx context.Context, p *pool) error {
+	var all []lease
+	for range 3 {
+		l, err := p.Acquire(ctx) // want leak
+		if err != nil {
+			return err
+		}
+		all = append(all, l)
+	}
+	for _, l := range all {
+		l.Release()
+	}
+	return nil
+}
+
+func ListEnded(ctx context.Context, p *pool) error {
+	var all []lease
+	defer func() {
+		for _, l := range all {
+			l.Release()
+		}
+	}()
+	for range 3 {
+		l, err := p.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		all = append(all, l)
+	}
+	return nil
+}
+
+func ListReturned(ctx context.Context, p *pool, n int) (all []lease, err error) {
+	for range n {
+		l, err := p.Acquire(ctx)
+		if err != nil {
+			return all, err
+		}
+		all = append(all, l)
+	}
+	return all, nil
+}
+
+func ListUndone(ctx context.Context, p *pool, n int) ([]lease, error) {
+	all := make([]lease, 0, n)
+	for range n {
+		l, err := p.Acquire(ctx)
+		if err != nil {
+			for i := range all {
+				all[i].Release()
+			}
+			return nil, err
+		}
+		all = append(all, l)
+	}
+	return all, nil
+}
+
+func endAll(all ...lease) {
+	for _, l := range all {
+		l.Release()
+	}
+}
+
+func Variadic(ctx context.Context, p *pool, unknown func(...lease)) {
+	if l, err := p.Acquire(ctx); err == nil {
+		endAll(l)
+	}
+	if l, err := p.Acquire(ctx); err == nil {
+		unknown(l)
+	}
+}

@@ -214,3 +214,45 @@ func ElementsCleared(data []byte) int {
 	clearedPages.Put(p)
 	return n
 }
+
+type labelled struct{ labels map[string]string }
+
+var relabelled = sync.Pool{New: func() any { return &labelled{labels: map[string]string{}} }}
+
+func (l *labelled) Label(key, value string) { l.labels[key] = value }
+
+func ReleaseLabelled(l *labelled) {
+	l.labels = map[string]string{}
+	relabelled.Put(l)
+}
+
+func Labels(w io.Writer) {
+	l := relabelled.Get().(*labelled)
+	defer ReleaseLabelled(l)
+	for key := range l.labels {
+		io.WriteString(w, key)
+	}
+}
+
+type lazy struct {
+	input []byte
+	extra *struct{ depth int }
+}
+
+var lazies = sync.Pool{New: func() any { return new(lazy) }}
+
+func (l *lazy) Nest() { l.extra = &struct{ depth int }{1} }
+
+func ReleaseLazy(l *lazy) {
+	l.input = nil
+	if l.extra != nil {
+		l.extra.depth = 0
+	}
+	lazies.Put(l)
+}
+
+func Lazy(input []byte) {
+	l := lazies.Get().(*lazy)
+	l.input = input
+	ReleaseLazy(l)
+}

@@ -218,3 +218,39 @@ func OneWrapperTwoTypes() {
 	}
 	second.put(new(response))
 }
+
+var (
+	shortOnes = sync.Pool{New: func() any { b := make([]byte, 64); return &b }}
+	longOnes  = sync.Pool{New: func() any { b := make([]byte, 4096); return &b }}
+)
+
+func Stray(r io.Reader) {
+	b := shortOnes.Get().(*[]byte)
+	r.Read(*b)
+	longOnes.Put(b) // want wrong-shape
+}
+
+func Short(r io.Reader) {
+	b := shortOnes.Get().(*[]byte)
+	r.Read(*b)
+	shortOnes.Put(b)
+}
+
+func Long(r io.Reader) {
+	b := longOnes.Get().(*[]byte)
+	io.ReadFull(r, (*b)[:4096])
+	longOnes.Put(b)
+}
+
+var padded = sync.Pool{New: func() any {
+	b := make([]byte, 64)
+	return &b // want wrong-shape
+}}
+
+func Padded(w io.Writer, s string) {
+	b := padded.Get().(*[]byte)
+	*b = append(*b, s...)
+	w.Write(*b)
+	*b = (*b)[:0]
+	padded.Put(b)
+}
