@@ -8,6 +8,7 @@ package sketch
 
 import (
 	"go/token"
+	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
 )
@@ -175,3 +176,6 @@ type Pool struct {
 
 // Literal reports whether f is a function literal.
 func (f *Func) Literal() bool { return f.Outer != f.Name }
+
+// InTest reports whether f is in a test file.
+func (f *Func) InTest() bool { return strings.HasSuffix(f.File, "_test.go") }

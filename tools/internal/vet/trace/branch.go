@@ -271,6 +271,12 @@ func isAboutState(cond *value) bool {
 		return false
 	}
 	return slices.ContainsFunc([]*node{test.a.sym, test.b.sym}, func(n *node) bool {
-		return n != nil && n.link == deref && n.parent.link == field && (n.isScalar() || n.parent.n == assertionKey)
+		return n != nil && n.link == deref && n.parent.link == field && (n.isScalar() || n.parent.n == assertionKey || isSetting(n))
 	})
+}
+
+// isSetting reports whether n is an optional part of something that is not
+// pooled, such as a cache's backing store.
+func isSetting(n *node) bool {
+	return n.parent.field != nil && n.parent.field.Kind == sketch.Interface && n.object() == nil && !n.holder && !isError(n.parent)
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 
@@ -239,6 +240,8 @@ func (t *tracer) change(s *state, c *call, i int) {
 	arg, as := c.args[i], c.Args[i]
 	switch {
 	case as.Kind.Scalar():
+	case c.Virtual && !token.IsExported(c.Name) && as.Kind == sketch.Interface:
+		t.forget(s, arg, c.at, 0) // a package talks to itself, by rules that are not known here
 	case t.stream(s, c, i):
 	case t.codec(s, c, i):
 	case as.Kind == sketch.SliceOf && (arg.ref == nil || !isVarargs(arg.ref)):

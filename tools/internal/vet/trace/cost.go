@@ -224,6 +224,9 @@ func (t *tracer) notePayload(s *state, n *node, v *value, at *site) {
 	if v.typ != nil || v.ref.root.site.within(at.frame) == nil && v.ref.root.site.frame != n.root.site.frame {
 		return // it is the caller's, and only passes through
 	}
+	if made := v.ref.root.site; v.ref.link == window || made.frame != at.frame && precedes(made, n.root.site) {
+		return // it was made for something else, and the value only carries it
+	}
 	checked := slices.ContainsFunc(s.notes, func(o note) bool { return o.node.root == n.root })
 	t.payloads = append(t.payloads, &payload{loan: n.root.loan, path: n.path(), array: v.ref, at: at, checked: checked})
 }

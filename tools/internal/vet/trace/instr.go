@@ -191,6 +191,7 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 	t.use(s, p, at)
 	if n.outside() && n.object() == nil {
 		t.expose(s, v, at)
+		t.keepPools(s, v)
 		for _, old := range []*value{n.first, t.load(s, n)} {
 			if old != nil && old.ref != nil && old.stored == nil && at.in.Kind.Refers() && (v.ref == nil || !v.ref.below(old.ref)) {
 				s.note(detached, old.ref, at)
@@ -211,6 +212,9 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 		if array != n && t.assignElement(s, array, v, at) {
 			return
 		}
+		if at.in.Kind == sketch.SliceOf && n.root.origin == pooled && isCallers(v, n.root.site) {
+			s.note(lends, n, at)
+		}
 		t.noteOverwrite(s, n, v, at)
 		t.notePayload(s, n, v, at)
 	}
@@ -223,6 +227,15 @@ func (t *tracer) assign(s *state, p, v *value, at *site) {
 		})
 	}
 	t.store(s, n, v)
+}
+
+// isCallers reports whether a slice is nil, or was there before a Get.
+func isCallers(v *value, get *site) bool {
+	root := v.root()
+	if root == nil || v.isWatched() {
+		return v.isZero()
+	}
+	return root.origin == parameter || root.origin == allocated && precedes(root.site, get)
 }
 
 // isVarargs reports whether n is the array behind a call's variadic arguments.

@@ -146,6 +146,11 @@ func (t *tracer) keep(s *state, v *value) {
 // handOver notes that code which is not followed has v, and may keep it.
 func (t *tracer) handOver(s *state, v *value) {
 	t.keep(s, v)
+	t.keepPools(s, v)
+}
+
+// keepPools notes that the new pools which v leads to outlive the call.
+func (t *tracer) keepPools(s *state, v *value) {
 	for _, m := range t.made {
 		t.reach(s, v, func(v *value, _ *site) { m.kept = m.kept || v.root() == m.root })
 	}

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -13,7 +12,7 @@ import (
 func (t *tracer) reportAfter(s *state, rel *release, r report, at *site) {
 	s.silence(rel)
 	f := meeting(at, rel.put)
-	if isFarFetched(at, rel.put) {
+	if isFarFetched(at, rel.put) || isProbe(at, rel.put) || s.excludes(rel, at) {
 		return
 	}
 	get, put := "Get", "Put"
@@ -29,6 +28,24 @@ func (t *tracer) reportAfter(s *state, rel *release, r report, at *site) {
 func isFarFetched(use, put *site) bool {
 	depth := common(use, put).depth
 	return use.depth-depth >= 2 && put.depth-depth >= 4
+}
+
+// isProbe reports whether a test is looking at what the code under test has
+// done with a value that it put.
+func isProbe(use, put *site) bool {
+	if !put.inTest() || put.fn.InTest() {
+		return false
+	}
+	if c := use.in.Call; c != nil && use.fn.InTest() {
+		return !c.Std || c.Pkg == "testing" || (&call{Call: c}).named("Load", "Stop", "Len", "Cap")
+	}
+	return use.in.Op == sketch.Load || !use.fn.InTest()
+}
+
+// excludes reports whether a site and a release are under two different flags,
+// which may never be set together.
+func (s *state) excludes(rel *release, at *site) bool {
+	return rel.put.frame == at.frame && rel.under != 0 && s.doubt != 0 && s.doubt != rel.under
 }
 
 // source returns where an object was got, as seen from f, or nil.
@@ -56,9 +73,6 @@ func (t *tracer) use(s *state, v *value, at *site) {
 	rel := s.dangling(v)
 	if rel == nil {
 		return
-	}
-	if at.in.Op == sketch.Load && at.call == nil && rel.put.call != nil && at.inTest() && strings.HasPrefix(at.fn.Short, "Test") {
-		return // a test looks at what a function that puts has left in the fields
 	}
 	r := fault(finding.UseAfterPut, "pooled storage is used after Put, when its next user may have it", "move the Put after the last use, or copy what is needed first")
 	if rel.lease {
@@ -106,7 +120,7 @@ func (t *tracer) checkContainer(s *state, n *node, at *site) {
 	for _, p := range content.parts {
 		t.walk(s, p.value, owner, func(v *value, stored *site) {
 			// Only a view: a list of the values themselves may be there to be put.
-			if rel := s.dangling(v); rel != nil && stored != nil && (v.ref != rel.object || isCollected(stored) && at.repeats() <= 1 && rel.put.scope != at.scope) {
+			if rel := s.dangling(v); rel != nil && stored != nil && (v.ref != rel.object && p.ref != rel.object || isCollected(stored) && at.repeats() <= 1 && rel.put.scope != at.scope) {
 				t.reportEscape(s, rel, "is kept here", stored)
 			}
 		})
@@ -246,7 +260,7 @@ func (t *tracer) reportSecondPut(s *state, first *release, v *value, at *site) {
 	if first.put.frame != f {
 		r.Remedy = "put it once on each path, or make the function that puts it do nothing the second time"
 	}
-	if s.silence(first); isFarFetched(at, first.put) && isFarFetched(first.put, at) {
+	if s.silence(first); isFarFetched(at, first.put) && isFarFetched(first.put, at) || s.excludes(first, at) {
 		return
 	}
 	t.report(&t.attempt.books, r, shown, step{"Get", t.source(first.object, f)}, step{"other Put", other})

@@ -56,6 +56,9 @@ func (t *tracer) update(s *state, m, k, v *value, at *site) {
 	if m.ref == nil {
 		return
 	}
+	if m.ref.outside() {
+		t.keepPools(s, v)
+	}
 	entry := indexKey(k, at)
 	object := m.ref.object()
 	if object == nil || v.taint != nil && v.taint.cell == m.ref {

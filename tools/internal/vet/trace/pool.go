@@ -124,6 +124,9 @@ func (t *tracer) put(s *state, c *call, v *value) []outcome {
 		t.bookSupply(s, ref, v, c.at)
 		t.checkBoxing(s, v, c.at)
 	}
+	if root := c.args[0].root(); t.inTest() && !c.at.fn.InTest() && root != nil && root.origin == allocated && root.site.fn.InTest() {
+		return only(s, nil) // a test has passed a pool of its own, with no other users
+	}
 	if earlier := s.releaseOf(v.ref); earlier != nil {
 		if !s.isGuarded() {
 			t.reportSecondPut(s, earlier, v, c.at)
@@ -183,7 +186,7 @@ func (t *tracer) release(s *state, c *call, ref poolRef, v *value) {
 		}
 	}
 	for _, addr := range owned {
-		s.released = plus(s.released, &release{addr: addr, object: object, put: c.at, doubtful: s.doubts(c.at)})
+		s.released = plus(s.released, &release{addr: addr, object: object, put: c.at, doubtful: s.doubts(c.at), under: s.doubt})
 	}
 	t.checkShares(s)
 }
@@ -233,6 +236,8 @@ func (t *tracer) isKept(s *state, object, f *node, v *value) bool {
 		return false
 	case kind == sketch.SliceOf && v.isEmpty():
 		return true
+	case s.noted(lends, f) != nil:
+		return false
 	case f.field.Recycled:
 		return own || v.ref.root.origin == allocated || kind == sketch.SliceOf && v.ref.root.origin == returned
 	}

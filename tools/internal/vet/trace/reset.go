@@ -58,8 +58,11 @@ func (c *checker) leaves(a *account, h *handback, e exposure, news []newValue) b
 	if e.loan.get.inTest() && !h.put.inTest() {
 		return false // a test may skip what every real user sets first
 	}
-	if f := e.cell.field; e.use == steers && e.at.fn == h.put.fn && e.at.fn != e.loan.get.fn && f != nil && f.Kind == sketch.Pointer {
-		return false // the function that puts is looking for something to clean
+	if f := e.cell.field; e.use == steers && e.at.fn == h.put.fn && e.at.fn != e.loan.get.fn && f != nil && f.Kind != sketch.Bool {
+		return false // the function that puts is looking for something to clean, or for a reason not to put
+	}
+	if f := e.cell.field; f != nil && f.Kind == sketch.Bool && containsWord(f.Name, "pool") {
+		return false // it says where the value comes from
 	}
 	if e.use == handout {
 		return c.isForgotten(a, h, e, left)
@@ -135,6 +138,9 @@ func (c *checker) isForgotten(a *account, h *handback, e exposure, left cell) bo
 	f := fieldAt(e.loan.typ, strings.TrimSuffix(e.path, "[]"))
 	if f == nil || left.condition != untouched && left.condition != exposed || h.seen && left.condition == untouched {
 		return false
+	}
+	if kind := sketch.KindOf(f.Type()); a.reused[e.path] && (kind == sketch.Pointer || kind == sketch.Interface) {
+		return false // its users take it up again
 	}
 	if !c.neverCleaned(a, e) || !f.Exported() && !c.pkg.Habits(f).Trusted {
 		return false

@@ -40,11 +40,11 @@ func (t *tracer) bookSupply(s *state, ref poolRef, v *value, at *site) {
 	if v.typ == nil || v.boxed == nil {
 		return
 	}
-	if f := common(v.boxed, at); v.isZero() && v.typ.Kind == sketch.Pointer && v.boxed.frame == f && at.within(f).in.Op == sketch.Defer {
+	a := t.attempt.books.account(ref)
+	if f := common(v.boxed, at); v.isZero() && v.typ.Kind == sketch.Pointer && v.boxed.frame == f && at.within(f).in.Op == sketch.Defer && a.get != nil && precedes(at, a.get) {
 		r := fault(finding.WrongShape, "a nil "+v.typ.Short+" is put, and a later Get returns it", "the argument of a deferred call is fixed at the defer statement: Get first")
 		t.report(&t.attempt.books, r, at.within(f))
 	}
-	a := t.attempt.books.account(ref)
 	if !slices.ContainsFunc(a.supplies, func(o supply) bool { return o.typ == v.typ && o.at.in == at.in && o.instance == ref.instance }) {
 		a.supplies = extend(a.supplies, supply{ref.instance, v.typ, at.within(common(v.boxed, at))})
 	}
@@ -55,7 +55,8 @@ func (t *tracer) bookAssertion(s *state, v *value, at *site) {
 		return
 	}
 	loan := v.ref.root.loan
-	if !at.in.Flag && s.isAsserted(v) {
+	a := t.accountOf(v.ref)
+	if !at.in.Flag && slices.ContainsFunc(a.assertions, func(o assertion) bool { return o.loan.get == loan.get && o.checked }) {
 		return // the path has asked what it is
 	}
 	if loan.typ != nil && loan.typ.Kind == sketch.Interface && loan.typ != at.in.Type && at.in.Flag {
@@ -65,15 +66,9 @@ func (t *tracer) bookAssertion(s *state, v *value, at *site) {
 		loan.typ = nil
 		loan.learn(at.in.Type)
 	}
-	a := t.accountOf(v.ref)
 	if !slices.ContainsFunc(a.assertions, func(o assertion) bool { return o.at == at }) {
 		a.assertions = extend(a.assertions, assertion{loan, at.in.Type, at, at.in.Flag, s.failed(v)})
 	}
-}
-
-// isAsserted reports whether a comma-ok assertion on v has been branched on.
-func (s *state) isAsserted(v *value) bool {
-	return slices.ContainsFunc(s.facts, func(f fact) bool { return f.a.sym != nil && f.a.sym.below(v.ref) && f.a.sym.parent.n == assertionKey })
 }
 
 // conforms reports whether a value of type have may pass an assertion to want.
@@ -254,7 +249,7 @@ func (c *checker) auditPadding(a *account, news []newValue) {
 // auditSharing reports a New that gives every user the same value to write to.
 func (c *checker) auditSharing(a *account, news []newValue) {
 	i := slices.IndexFunc(a.handbacks, func(h *handback) bool { return h.seen && len(h.cells) > 0 })
-	if len(news) == 1 && news[0].same && i >= 0 && !strings.HasSuffix(news[0].at.fn.File, "_test.go") {
+	if len(news) == 1 && news[0].same && i >= 0 && !news[0].at.fn.InTest() {
 		r := fault(finding.Escape, "New returns the same storage each time, so two users can have it at once", "allocate it inside New")
 		c.report(&c.books, r, news[0].at, step{"Get", c.firstGet(a)}, step{"Put", c.local(a.handbacks[i].put)})
 	}

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"go/token"
-	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -104,6 +103,12 @@ func common(a, b *site) *frame {
 	return a.frame
 }
 
+// precedes reports whether the source comes to a before b.
+func precedes(a, b *site) bool {
+	f := common(a, b)
+	return a.within(f).in.Line < b.within(f).in.Line
+}
+
 // meeting is like common, but goes on out to the function that a callback on
 // the way to a is written in.
 func meeting(a, b *site) *frame {
@@ -184,5 +189,5 @@ func (at *site) inTest() bool {
 	for at.call != nil {
 		at = at.call
 	}
-	return strings.HasSuffix(at.fn.File, "_test.go")
+	return at.fn.InTest()
 }

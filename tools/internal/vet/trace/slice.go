@@ -56,6 +56,9 @@ func (t *tracer) slice(s *state, x, low, high, limit *value, at *site) *value {
 		t.bookStretch(s, x, high, at)
 		t.dropTail(s, x)
 		v.length = high
+		if at.repeats() > 0 && high.has(length) && high.measures == x.ref.whole() && high.ref != t.size(x, "len").ref {
+			v.length = t.changed(x.ref, at) // a loop that pops may leave it empty
+		}
 		v.marks &^= cut | entire | appended | clipped
 		if high.isConst() || high.has(input) && (high.measures == nil || high.has(length)) {
 			v.marks |= cut

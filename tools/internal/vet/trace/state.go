@@ -60,6 +60,7 @@ type release struct {
 	lease    bool
 	reported bool
 	doubtful *frame // it is forgotten when this returns
+	under    int    // the doubt that the path had at the Put
 }
 
 // A note is something that the path has done with a node.
@@ -78,6 +79,7 @@ const (
 	sized                    // it compared the size of the node with anything
 	detached                 // it overwrote the pointer by which the caller reached the node
 	ended                    // it ended the lease
+	lends                    // it pointed this field of a pooled value at its caller's storage
 )
 
 func (s *state) clone() *state {

@@ -277,7 +277,7 @@ func (t *tracer) decode(s *state, n *node, typ types.Type, at *site, depth int) 
 			return
 		}
 	case *types.Map:
-		if taint := t.entriesTaint(s, old); taint != nil {
+		if taint := t.entriesTaint(s, old); taint != nil && s.noted(tested, old.ref) == nil {
 			t.book(s, taint, decodes, at)
 		}
 		if old.ref != nil {

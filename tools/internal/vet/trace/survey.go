@@ -83,8 +83,8 @@ func (sv *surveyor) value(v *value, addr *node, path string, depth int) {
 		sv.cells[path] = c
 	}
 	sv.elements(v, path)
-	if v.ref != nil && v.ref.root.origin == allocated && v.length != nil && either(sv.s.written(v.ref), unknown).isZero() {
-		sv.cells[path+"[]"] = cell{condition: clean} // a new map or slice
+	if sv.isBlank(v, addr) {
+		sv.cells[path+"[]"] = cell{condition: clean}
 	}
 	if depth > 6 || addr == nil {
 		return
@@ -103,6 +103,19 @@ func (sv *surveyor) value(v *value, addr *node, path string, depth int) {
 	} else if content := sv.s.written(target); content != nil {
 		sv.elements(content, path)
 	}
+}
+
+// isBlank reports whether v is a new map or slice, or a map from elsewhere that
+// the path has emptied.
+func (sv *surveyor) isBlank(v *value, addr *node) bool {
+	if v.ref == nil {
+		return false
+	}
+	content, root := either(sv.s.written(v.ref), unknown), v.ref.root
+	if content.isVague() {
+		return !v.ref.stale() && len(content.parts) == 0 && addr != nil && addr.field != nil && addr.field.Kind == sketch.Map
+	}
+	return content.isZero() && root.origin == allocated && (v.length != nil || root.site.in.Op == sketch.Make)
 }
 
 func (sv *surveyor) classify(v *value, addr *node) cell {

@@ -19,7 +19,6 @@ import (
 	"cmp"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -147,7 +146,7 @@ func (t *tracer) leave(s *state, result *value, at *site) {
 	}
 }
 
-func (t *tracer) inTest() bool { return strings.HasSuffix(t.root.File, "_test.go") }
+func (t *tracer) inTest() bool { return t.root.InTest() }
 
 // opens records that callers can see the effect of the Get or Put at a site.
 func (t *tracer) opens(at *site) {

@@ -226,3 +226,24 @@ func (b *carefulBody) Close() error {
 	}
 	return nil
 }
+
+var spares sync.Pool
+
+type either struct {
+	data           *bytes.Buffer
+	usual, unusual bool
+}
+
+func (e *either) Close() {
+	if e.usual {
+		e.data.Reset()
+		buffers.Put(e.data)
+	}
+	if e.unusual {
+		e.data.Reset()
+		spares.Put(e.data)
+	}
+	e.data = nil
+}
+
+func Spare() any { return spares.Get() }

@@ -231,3 +231,19 @@ func OnlyPointedTo(r *http.Request, fetch func() []byte) (*http.Request, []byte)
 	c.request, c.reply = r, fetch()
 	return c.request, c.reply
 }
+
+type appender struct{ out []byte }
+
+var appenders = sync.Pool{New: func() any { return new(appender) }}
+
+func (a *appender) Restart() { a.out = a.out[:0] }
+
+func AppendToCallers(dst []byte, add func([]byte) []byte) []byte {
+	a := appenders.Get().(*appender)
+	defer appenders.Put(a)
+	a.out = dst
+	a.out = add(a.out)
+	return a.out
+}
+
+func AppendToNil(add func([]byte) []byte) []byte { return AppendToCallers(nil, add) }

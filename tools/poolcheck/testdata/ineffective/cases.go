@@ -246,3 +246,24 @@ var neverFed = typed[*block]{sync.Pool{New: newBlock}}
 func WrapperOneWay(r io.Reader) {
 	r.Read(neverFed.Get()[:]) // want ineffective
 }
+
+var (
+	bySizeLock sync.Mutex
+	bySize     = map[int]*sync.Pool{}
+)
+
+func poolFor(size int) *sync.Pool {
+	bySizeLock.Lock()
+	defer bySizeLock.Unlock()
+	if bySize[size] == nil {
+		bySize[size] = newPool()
+	}
+	return bySize[size]
+}
+
+func MadeOnDemand(r io.Reader, size int) {
+	pool := poolFor(size)
+	b := pool.Get().(*block)
+	r.Read(b[:])
+	pool.Put(b)
+}

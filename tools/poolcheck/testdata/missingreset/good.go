@@ -256,3 +256,63 @@ func Lazy(input []byte) {
 	l.input = input
 	ReleaseLazy(l)
 }
+
+type frame struct {
+	data     []byte
+	fromPool bool
+}
+
+var frames = sync.Pool{New: func() any { return &frame{fromPool: true} }}
+
+func (f *frame) Split() *frame {
+	other := frames.Get().(*frame)
+	other.data, f.data = f.data, other.data
+	other.fromPool, f.fromPool = f.fromPool, other.fromPool
+	return other
+}
+
+func (f *frame) Release() {
+	if f.fromPool {
+		frames.Put(f)
+	}
+}
+
+type stack []int
+
+var stacks = sync.Pool{New: func() any { return new(stack) }}
+
+func (s *stack) pop() int {
+	if len(*s) == 0 {
+		return 0
+	}
+	top := (*s)[len(*s)-1]
+	*s = (*s)[:len(*s)-1]
+	return top
+}
+
+func PoppedEmpty(n int, visit func(int)) {
+	s := stacks.Get().(*stack)
+	*s = append(*s, n)
+	for top := s.pop(); top != 0; top = s.pop() {
+		visit(top)
+	}
+	stacks.Put(s)
+}
+
+type checksum struct{ start, seed int }
+
+func (c *checksum) begin(at int) { c.start = at }
+func (c *checksum) End() int     { return c.start + c.seed }
+
+type section interface{ begin(at int) }
+
+var checksums = sync.Pool{New: func() any { return new(checksum) }}
+
+func SetByCallee(parser interface{ push(section) }) {
+	c := checksums.Get().(*checksum)
+	c.seed = 1
+	defer ReleaseChecksum(c)
+	parser.push(c)
+}
+
+func ReleaseChecksum(c *checksum) { checksums.Put(c) }

@@ -323,3 +323,12 @@ func (c *conn) Renew(msg string) {
 	c.out = get()
 	c.out.WriteString(msg)
 }
+
+type session struct{ user string }
+
+var sessions = sync.Pool{New: func() any { return new(session) }}
+
+func endSession(s *session) {
+	s.user = ""
+	sessions.Put(s)
+}

@@ -1,18 +1,6 @@
 package useafterput
 
-import (
-	"sync"
-	"testing"
-)
-
-type session struct{ user string }
-
-var sessions = sync.Pool{New: func() any { return new(session) }}
-
-func endSession(s *session) {
-	s.user = ""
-	sessions.Put(s)
-}
+import "testing"
 
 func TestCleaned(t *testing.T) {
 	s := sessions.Get().(*session)

@@ -254,3 +254,15 @@ func Padded(w io.Writer, s string) {
 	*b = (*b)[:0]
 	padded.Put(b)
 }
+
+var mayFail sync.Pool
+
+func ValueOrError() error {
+	got := mayFail.Get()
+	r, ok := got.(*request)
+	if !ok || r == nil {
+		return got.(error)
+	}
+	mayFail.Put(r)
+	return nil
+}
