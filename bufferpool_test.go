@@ -33,7 +33,7 @@ func TestWipe(t *testing.T) {
 		storage := bytes.Repeat([]byte("s"), size)[:size:size]
 		b := bytes.NewBuffer(storage[:size/2])
 		b.Next(10)
-		if pool.Put(b); bytes.Contains(storage, []byte("s")) {
+		if pool.Put(b); bytes.Contains(storage, []byte("s")) { //repool:ignore it looks at the wiping
 			t.Errorf("%d bytes were not wiped: %q", size, storage)
 		}
 	}

@@ -151,14 +151,14 @@ func TestMisconfiguration(t *testing.T) {
 	fresh, reset := func() *object { return new(object) }, func(*object) {}
 	refused(t, &repool.Pool[*object]{Name: "things", New: fresh}, "repool_test.object", `"things"`, "Reset", "Dirty")
 	refused(t, &repool.Pool[*object]{Reset: reset, Dirty: true}, "both Reset and Dirty")
-	refused(t, &repool.Pool[object]{Dirty: true}, "not a pointer", "set New")
-	refused(t, &repool.Pool[*object]{MaxSize: 1}, "set Size")
-	refused(t, &repool.Pool[*[2]struct{ m map[int]int }]{MaxBytes: 1}, "set Size")
-	refused(t, &repool.Pool[*bytes.Buffer]{}, "BufferPool")
-	refused(t, &repool.Pool[*[]int]{}, "SlicePool")
-	refused(t, &repool.Pool[*int]{MaxSize: -1}, "MaxSize is -1")
-	wantPanic(t, func() { (&repool.SlicePool[byte]{MaxBytes: -1}).Get(1) }, "SlicePool[byte]", "MaxBytes is -1")
-	wantPanic(t, func() { (&repool.BufferPool{MaxSize: -2}).Get() }, "BufferPool", "MaxSize is -2")
+	refused(t, &repool.Pool[object]{Dirty: true}, "not a pointer", "set New")                                    //repool:ignore on purpose
+	refused(t, &repool.Pool[*object]{MaxSize: 1}, "set Size")                                                    //repool:ignore on purpose
+	refused(t, &repool.Pool[*[2]struct{ m map[int]int }]{MaxBytes: 1}, "set Size")                               //repool:ignore on purpose
+	refused(t, &repool.Pool[*bytes.Buffer]{}, "BufferPool")                                                      //repool:ignore on purpose
+	refused(t, &repool.Pool[*[]int]{}, "SlicePool")                                                              //repool:ignore on purpose
+	refused(t, &repool.Pool[*int]{MaxSize: -1}, "MaxSize is -1")                                                 //repool:ignore on purpose
+	wantPanic(t, func() { (&repool.SlicePool[byte]{MaxBytes: -1}).Get(1) }, "SlicePool[byte]", "MaxBytes is -1") //repool:ignore on purpose
+	wantPanic(t, func() { (&repool.BufferPool{MaxSize: -2}).Get() }, "BufferPool", "MaxSize is -2")              //repool:ignore on purpose
 
 	// These must be panics that can be recovered, not crashes while pinned.
 	wantPanic(t, func() { (*repool.Pool[*int])(nil).Get() }, "nil pointer")

@@ -63,7 +63,7 @@ func (p *SlicePool[E]) setUp() *arrays[E] {
 	s := &arrays[E]{pointers: holdsPointers(t)}
 	s.clears = s.pointers || !p.Dirty
 	s.init(settings{"SlicePool[" + name + "]", "[]" + name, p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout},
-		s.bins[:], engine.Config{HandBytes: sliceHandBytes})
+		s.bins[:], engine.Config{HandBytes: sliceHandBytes, Slots: true})
 	if size := elemSize[E](); size > 0 { // else there is no storage to keep
 		s.maxLen = min(s.maxSize/size, sizeclass.Max, math.MaxInt/size/2)
 	}
@@ -105,6 +105,12 @@ func (p *SlicePool[E]) Get(n int) []E {
 		bin := &s.bins[quickClass(n-1)+1].View
 		if i := proc.Pin(); bin.Has(i) {
 			l := bin.At(i)
+			if first := (*E)(l.Peek()); first != nil {
+				size := l.Size()
+				l.Take()
+				proc.Unpin()
+				return unsafe.Slice(first, uintptr(size)/max(unsafe.Sizeof(*first), 1))[:n]
+			}
 			if h := l.Hand(); h != nil && l.CanPop() {
 				first, size := l.Pop(h)
 				proc.Unpin()
@@ -169,6 +175,12 @@ func (p *SlicePool[E]) Put(s []E) {
 	bin := &a.bins[quickClass(cap(s))].View
 	if i := proc.Pin(); bin.Has(i) {
 		l := bin.At(i)
+		if l.CanFill(size) {
+			l.SetSize(size)
+			l.Fill(unsafe.Pointer(first))
+			proc.Unpin()
+			return
+		}
 		if h := l.Hand(); h != nil && l.CanPush(h, size) {
 			l.Push(h, first, size)
 			proc.Unpin()

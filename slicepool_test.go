@@ -35,7 +35,7 @@ func TestSliceLengthsLikeMake(t *testing.T) {
 		t.Error("Get(0) is not nil")
 	}
 	for _, n := range []int{-1, math.MinInt, math.MaxInt, math.MaxInt - 1} {
-		wantPanic(t, func() { pool.Get(n) }, "len out of range")
+		wantPanic(t, func() { pool.Get(n) }, "len out of range") //repool:ignore on purpose
 		wantPanic(t, func() { pool.Grow(make([]int64, 2), n) }, "len out of range")
 	}
 

@@ -84,7 +84,7 @@ func oneDirty() []paired.Side {
 		}),
 		parallel("sync.Pool", 1.25, func(n int) {
 			for range n {
-				p := std.Get().(*page)
+				p := std.Get().(*page) //repool:ignore dirty reuse is what is measured
 				p.data[0]++
 				std.Put(p)
 			}
@@ -303,7 +303,7 @@ func buffer() []paired.Side {
 				b := std.Get().(*bytes.Buffer)
 				b.Write(payload)
 				b.Reset()
-				std.Put(b)
+				std.Put(b) //repool:ignore the peer is timed without a cap
 			}
 		}),
 		parallel("bytebufferpool", 1.15, func(n int) {

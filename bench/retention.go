@@ -37,7 +37,7 @@ func (t *textbookBuffers) Get() *bytes.Buffer {
 
 func (t *textbookBuffers) Put(b *bytes.Buffer) {
 	b.Reset()
-	t.pool.Put(b)
+	t.pool.Put(b) //repool:ignore the missing cap is what is measured
 }
 
 func readMemStats() (m runtime.MemStats) {

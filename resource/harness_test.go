@@ -161,7 +161,7 @@ func (r *rig) fill(n int) []*conn {
 	leases, conns := make([]lease, n), make([]*conn, n)
 	for i := range n {
 		leases[i] = r.acquire()
-		conns[i] = leases[i].Value()
+		conns[i] = leases[i].Value() //repool:ignore tests count what happens to them
 	}
 	for _, l := range leases {
 		l.Release()

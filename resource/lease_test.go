@@ -29,7 +29,7 @@ func TestLeaseEndsOnce(t *testing.T) {
 
 				stale.Release()
 				stale.Discard()
-				wantText(r, panicText(func() { stale.Value() }), "Value", "has ended")
+				wantText(r, panicText(func() { stale.Value() }), "Value", "has ended") //repool:ignore on purpose
 				wantText(r, panicText(func() { stale.Hijack() }), "Hijack", "has ended")
 				r.want(counts{inUse: 1})
 				equal(r, "closes of the next holder's conn", next.Value().closes.Load(), 0)

@@ -21,7 +21,7 @@ func TestPingBeforeLending(t *testing.T) {
 		for range 1000 {
 			r.fill(1)
 		}
-		equal(r, "pings", c.pings.Load(), 0)
+		equal(r, "pings", c.pings.Load(), 0) //repool:ignore it only reads a counter
 
 		sleep(time.Second + 1)
 		if _, ok := r.TryAcquire(); ok {

@@ -26,7 +26,7 @@ func BenchmarkBuffer(b *testing.B) {
 				buf := textbook.Get().(*bytes.Buffer)
 				buf.Write(data)
 				buf.Reset()
-				textbook.Put(buf)
+				textbook.Put(buf) //repool:ignore the textbook form has no cap
 			}
 		})
 		var pool repool.BufferPool

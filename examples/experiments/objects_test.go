@@ -79,7 +79,7 @@ func BenchmarkFreshPayload(b *testing.B) {
 		b.RunParallel(func(pb *testing.PB) {
 			for pb.Next() {
 				c := textbook.Get().(*requestContext)
-				c.payload = make([]byte, 0, 1024)
+				c.payload = make([]byte, 0, 1024) //repool:ignore the mistake that this experiment shows
 				c.handle()
 				*c = requestContext{}
 				textbook.Put(c)
@@ -91,7 +91,7 @@ func BenchmarkFreshPayload(b *testing.B) {
 		b.RunParallel(func(pb *testing.PB) {
 			for pb.Next() {
 				c := pool.Get()
-				c.payload = make([]byte, 0, 1024)
+				c.payload = make([]byte, 0, 1024) //repool:ignore the mistake that this experiment shows
 				c.handle()
 				pool.Put(c)
 			}

@@ -58,7 +58,7 @@ func BenchmarkService(b *testing.B) {
 			buf := textbook.Get().(*bytes.Buffer)
 			c.render(buf, page)
 			buf.Reset()
-			textbook.Put(buf)
+			textbook.Put(buf) //repool:ignore the textbook form has no cap
 		})
 	})
 	var pool repool.BufferPool

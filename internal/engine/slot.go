@@ -52,6 +52,9 @@ func (s *Slot) Fill(v unsafe.Pointer) {
 // SetSize goes with Fill in a store without a UniformSize.
 func (s *Slot) SetSize(size int) { s.size = size }
 
+// Size returns the size of the value that Peek returned.
+func (s *Slot) Size() int { return s.size }
+
 // openSlot lets the slot be filled. The caller has entered its local.
 //
 //go:norace

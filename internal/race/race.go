@@ -37,8 +37,8 @@ func Write(p unsafe.Pointer, n int) { runtime.RaceWriteRange(p, n) }
 var apart byte // each call of Apart is ordered after those that have returned
 
 // Apart runs f, ordinary code with ordinary locks, without letting those locks
-// order the caller after anyone. The caller may read what f wrote only from
-// go:norace code. Call it outside Disable.
+// order the caller after anyone. The caller may read what f wrote only from code
+// marked go:norace. Call it outside Disable.
 func Apart(f func()) {
 	done := make(chan struct{})
 	go func() {

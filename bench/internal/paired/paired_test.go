@@ -12,8 +12,8 @@ func TestRatioSurvivesDrift(t *testing.T) {
 		start := time.Now()
 		side := func(cost time.Duration) Side {
 			return Side{Run: func(n int) {
-				slowdown := 1 + time.Since(start)/(200*time.Millisecond)
-				time.Sleep(time.Duration(n) * cost * slowdown)
+				slowdown := 1 + int(time.Since(start)/(200*time.Millisecond))
+				time.Sleep(time.Duration(n*slowdown) * cost)
 			}}
 		}
 		results := Compare(2*time.Second, side(time.Microsecond), side(3*time.Microsecond))

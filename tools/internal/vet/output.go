@@ -52,7 +52,7 @@ func writeText(out io.Writer, r *Result) error {
 	for _, p := range r.Pools {
 		fmt.Fprintln(w, p)
 	}
-	w.WriteString(r.Diff)
+	fmt.Fprint(w, r.Diff)
 	return w.Flush()
 }
 

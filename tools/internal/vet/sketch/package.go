@@ -273,7 +273,7 @@ func (p *Package) localPool(alloc *ssa.Alloc) *Field {
 func (p *Package) declare(pool *inventory.Pool) *Pool {
 	d := &Pool{
 		ID: p.id(pool.Var), Name: pool.Var.Name(), Pkg: p.Path(), Kind: pool.Kind, Many: pool.Many,
-		Sure: !pool.Borrowed && !(pool.Var.Exported() && pool.Var.IsField() && len(pool.Literals) == 0),
+		Sure: !pool.Borrowed && (!pool.Var.Exported() || !pool.Var.IsField() || len(pool.Literals) > 0),
 		New:  p.functions(pool.Values("New")), Reset: p.functions(pool.Values("Reset")),
 	}
 	for _, other := range p.inv.Pools {

@@ -235,7 +235,7 @@ func isCallers(v *value, get *site) bool {
 	if root == nil || v.isWatched() {
 		return v.isZero()
 	}
-	return root.origin == parameter || root.origin == allocated && precedes(root.site, get)
+	return root.origin == parameter || root.site != nil && precedes(root.site, get)
 }
 
 // isVarargs reports whether n is the array behind a call's variadic arguments.

@@ -212,7 +212,7 @@ func (t *tracer) checkStores(s *state) {
 				return
 			}
 			t.walk(s, v, owner, func(inner *value, _ *site) {
-				if rel := s.dangling(inner); rel != nil && !(inner.has(lent) && inner.ref == rel.object) {
+				if rel := s.dangling(inner); rel != nil && (!inner.has(lent) || inner.ref != rel.object) {
 					t.reportEscape(s, rel, "is stored here", v.stored)
 				}
 			})

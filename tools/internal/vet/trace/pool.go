@@ -134,7 +134,7 @@ func (t *tracer) put(s *state, c *call, v *value) []outcome {
 		return only(s, nil)
 	}
 	outcomes := only(s, nil)
-	if pool := ref.pool; c.Pool == inventory.Objects && v.ref != nil && !(pool.Sure && pool.Dirty) {
+	if pool := ref.pool; c.Pool == inventory.Objects && v.ref != nil && (!pool.Sure || !pool.Dirty) {
 		outcomes = t.cleanAtPut(s, c, pool, v)
 	}
 	for _, o := range outcomes {

@@ -93,7 +93,7 @@ func (c *checker) alwaysSet(a *account, path string, left cell) bool {
 	return !slices.ContainsFunc(a.handbacks, func(h *handback) bool {
 		other, _ := h.cells.at(path)
 		return !h.made && other.known != left.known && other.condition < exposed
-	}) && !(left.known == one.known && c.isFlag(a, path))
+	}) && (left.known != one.known || !c.isFlag(a, path))
 }
 
 func (c *checker) isFlag(a *account, path string) bool {

@@ -150,7 +150,7 @@ func (t *tracer) inTest() bool { return t.root.InTest() }
 
 // opens records that callers can see the effect of the Get or Put at a site.
 func (t *tracer) opens(at *site) {
-	if depth := at.frame.depth + 1; t.open == 0 || depth < t.open {
+	if depth := at.depth + 1; t.open == 0 || depth < t.open {
 		t.open = depth
 	}
 }
