@@ -288,7 +288,9 @@ func buffer() []paired.Side {
 		ours    repool.BufferPool
 		std     = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 		valyala bytebufferpool.Pool
-		payload = bytes.Repeat([]byte("0123456789"), 100)
+		// Of another size than the buffers, or the first side's would lie next to
+		// it, where one core's prefetches would disturb the other's writes.
+		payload = bytes.Repeat([]byte("0123456789"), 400)[:1000]
 	)
 	return []paired.Side{
 		parallel("repool", 0, func(n int) {
