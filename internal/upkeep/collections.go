@@ -11,8 +11,11 @@ import (
 // collections calls the keepers that are not asleep after garbage collections.
 var collections watcher
 
-// A watcher learns of collections from the cleanup of an object that it makes
+// A watcher learns of collections from the finalizer of an object that it makes
 // only to be collected. It misses one that is under way when it makes the next.
+//
+// runtime.AddCleanup would not do. Cleanups queue on a P, and one whose P is
+// retired in mid-sweep waits for that P's return, which would end the ticks.
 type watcher struct {
 	mu      sync.Mutex // guards the rest; taken after a Keeper's
 	keepers map[*Keeper]struct{}
@@ -21,7 +24,7 @@ type watcher struct {
 
 // A sentinel holds a pointer, so that it never shares a tiny allocation with
 // something that lives on.
-type sentinel struct{ _ *byte }
+type sentinel struct{ watcher *watcher }
 
 func (w *watcher) add(k *Keeper) {
 	w.mu.Lock()
@@ -46,7 +49,7 @@ func (w *watcher) remove(k *Keeper) {
 func (w *watcher) arm() {
 	if !w.armed && len(w.keepers) > 0 {
 		w.armed = true
-		runtime.AddCleanup(new(sentinel), (*watcher).tick, w)
+		runtime.SetFinalizer(&sentinel{w}, func(s *sentinel) { s.watcher.tick() })
 	}
 }
 

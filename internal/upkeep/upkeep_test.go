@@ -3,6 +3,7 @@ package upkeep
 import (
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -92,4 +93,38 @@ func TestRetiredPsAndShortMemory(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(40 << 20))
 	p.want(t, "Clear")
 	runtime.KeepAlive(ballast)
+}
+
+// The runtime strands what AddCleanup has queued on a P that is retired before
+// the end of the sweep.
+func TestTicksOutliveRetiredPs(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for range 100 {
+		runtime.GOMAXPROCS(8)
+		pool := newFake(1)
+		k := New(pool, 0)
+		k.Wake()
+		collected := make(chan struct{})
+		go func() {
+			defer close(collected)
+			for range 3 {
+				runtime.GC()
+			}
+		}()
+		for before := cycles(); cycles() == before; {
+			runtime.Gosched()
+		}
+		runtime.GOMAXPROCS(1)
+		<-collected
+		k.Reached(7)
+		pool.want(t, "Rouse", "Reclaim")
+		k.stop()
+	}
+}
+
+// cycles returns the number of collections that have finished marking.
+func cycles() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
