@@ -103,10 +103,11 @@ func common(a, b *site) *frame {
 	return a.frame
 }
 
-// precedes reports whether the source comes to a before b.
+// precedes reports whether the source comes to a before b, or on its line.
 func precedes(a, b *site) bool {
 	f := common(a, b)
-	return a.within(f).in.Line < b.within(f).in.Line
+	a, b = a.within(f), b.within(f)
+	return a != b && a.in.Line <= b.in.Line
 }
 
 // meeting is like common, but goes on out to the function that a callback on

@@ -235,7 +235,7 @@ func (t *tracer) noteOverwrite(s *state, n *node, v *value, at *site) {
 	if counts && n.field != nil && containsWord(n.field.Name, "gen", "seq", "epoch", "version", "uses", "reuse", "strike") {
 		deliberate[n.path()] = true
 	}
-	setsUp := v.ref != nil && !at.in.Kind.Scalar() && at.in.Kind != sketch.Interface && (v.ref.root.origin == allocated || v.ref.root.origin == returned)
+	setsUp := v.ref != nil && !at.in.Kind.Scalar() && at.in.Kind != sketch.Interface && !v.ref.outside() && v.ref.root != n.root
 	for _, note := range s.notes {
 		if note.what != tested || note.node.root != n.root || at.within(note.at.frame) == nil {
 			continue

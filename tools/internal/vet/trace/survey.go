@@ -94,7 +94,8 @@ func (sv *surveyor) value(v *value, addr *node, path string, depth int) {
 			sv.value(p, f, path+"."+f.name, depth+1)
 		}
 	})
-	if v.ref == nil || sv.s.isNil(v) || c.foreign || c.condition >= exposed && v.length == nil {
+	// What came from another pool is kept for reuse like the object's own storage.
+	if v.ref == nil || sv.s.isNil(v) || c.foreign && (v.ref.root.origin != pooled || v.ref != v.ref.object()) || c.condition >= exposed && v.length == nil {
 		return
 	}
 	target := v.ref.whole()

@@ -247,3 +247,7 @@ func AppendToCallers(dst []byte, add func([]byte) []byte) []byte {
 }
 
 func AppendToNil(add func([]byte) []byte) []byte { return AppendToCallers(nil, add) }
+
+func AppendToFound(find func() []byte, add func([]byte) []byte) []byte {
+	return AppendToCallers(find(), add)
+}

@@ -316,3 +316,28 @@ func SetByCallee(parser interface{ push(section) }) {
 }
 
 func ReleaseChecksum(c *checksum) { checksums.Put(c) }
+
+type bag struct{ items map[string]int }
+
+type visit struct{ bag *bag }
+
+var (
+	bags   = sync.Pool{New: func() any { return &bag{map[string]int{}} }}
+	visits = sync.Pool{New: func() any { return new(visit) }}
+)
+
+func DropBag(b *bag) {
+	clear(b.items)
+	bags.Put(b)
+}
+
+func PartFromAnotherPool(key string) int {
+	v := visits.Get().(*visit)
+	if v.bag == nil {
+		v.bag = bags.Get().(*bag)
+	}
+	n := v.bag.items[key]
+	clear(v.bag.items)
+	visits.Put(v)
+	return n
+}
