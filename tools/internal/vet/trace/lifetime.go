@@ -37,7 +37,7 @@ func isProbe(use, put *site) bool {
 		return false
 	}
 	if c := use.in.Call; c != nil && use.fn.InTest() {
-		return !c.Std || c.Pkg == "testing" || (&call{Call: c}).named("Load", "Stop", "Len", "Cap")
+		return !c.Std || c.Pkg == "testing" || (&call{Call: c}).named("Load", "Stop")
 	}
 	return use.in.Op == sketch.Load || !use.fn.InTest()
 }
