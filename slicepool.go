@@ -97,6 +97,7 @@ func whole[E any](it engine.Item[*E]) []E {
 // impossible n panics as make does.
 //
 //go:norace
+//go:nosplit
 func (p *SlicePool[E]) Get(n int) []E {
 	if !engine.Inline {
 		return p.getSlow(n)
@@ -157,6 +158,7 @@ func (p *SlicePool[E]) getSlow(n int) (slice []E) {
 // any other slice. A nil s is ignored.
 //
 //go:norace
+//go:nosplit
 func (p *SlicePool[E]) Put(s []E) {
 	if !engine.Inline {
 		p.putSlow(s, "Put")
