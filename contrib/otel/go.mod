@@ -3,7 +3,7 @@ module github.com/repool/repool/contrib/otel
 go 1.26.0
 
 require (
-	github.com/repool/repool v0.0.0-20261225155143-59a327050e74
+	github.com/repool/repool v0.0.0-20261225163020-577dde98005c
 	go.opentelemetry.io/otel v1.48.0
 	go.opentelemetry.io/otel/metric v1.48.0
 	go.opentelemetry.io/otel/sdk/metric v1.48.0

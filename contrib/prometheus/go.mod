@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/prometheus/common v0.72.0
-	github.com/repool/repool v0.0.0-20261225155143-59a327050e74
+	github.com/repool/repool v0.0.0-20261225163020-577dde98005c
 	go.yaml.in/yaml/v2 v2.4.4
 )
 
