@@ -16,7 +16,7 @@ import (
 const resourceMax = 8
 
 var resourceWorkloads = []workload{
-	{"resource/goroutines-1", "Acquire and Release, Max 8", func(r *report) { resourceCycle(r, 1, 2, false) }},
+	{"resource/goroutines-1", fmt.Sprintf("Acquire and Release, Max %d", resourceMax), func(r *report) { resourceCycle(r, 1, 2, false) }},
 	{"resource/goroutines-2", "the same on 2 goroutines", func(r *report) { resourceCycle(r, 2, 2, false) }},
 	{"resource/goroutines-64", "the same on 64", func(r *report) { resourceCycle(r, 64, 1.5, false) }},
 	{"resource/queued", "the same on 64 that all start in line, so that each Release serves a waiter",

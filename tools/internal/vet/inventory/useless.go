@@ -48,20 +48,17 @@ func (inv *Inventory) oneWay() []finding.Finding {
 			continue
 		}
 		grows := p.Kind == Slices && len(p.Reads) > 0 // Grow and Append both get and put
-		f := finding.Finding{Kind: finding.Ineffective, Places: []finding.Place{declared}}
 		switch {
 		case grows:
-			continue
 		case slices.ContainsFunc(p.Gets, inv.live) && !slices.ContainsFunc(p.Puts, inv.live):
-			f = inv.neverPut(p.Var, p.Gets[0].Node().Pos())
+			found = append(found, inv.neverPut(p.Var, p.Gets[0].Node().Pos()))
 		case len(p.Puts) > 0 && len(p.Gets) == 0:
-			f.Pos = p.Puts[0].Node().Pos()
-			f.Problem = "nothing is ever taken from " + p.Var.Name() + ", so nothing is reused"
-			f.Remedy = "Get values from it, or drop the pool"
-		default:
-			continue
+			found = append(found, finding.Finding{
+				Kind: finding.Ineffective, Pos: p.Puts[0].Node().Pos(), Places: []finding.Place{declared},
+				Problem: "nothing is ever taken from " + p.Var.Name() + ", so nothing is reused",
+				Remedy:  "Get values from it, or drop the pool",
+			})
 		}
-		found = append(found, f)
 	}
 	return found
 }

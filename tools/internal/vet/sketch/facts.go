@@ -231,26 +231,24 @@ func (p *Package) Roots() iter.Seq[Root] {
 
 // usesPool reports whether fn makes a pool, or calls a method of a pool or of a lease.
 func usesPool(fn *ssa.Function) bool {
-	for _, b := range fn.Blocks {
-		for _, instr := range b.Instrs {
-			if alloc, ok := instr.(*ssa.Alloc); ok && inventory.KindOf(alloc.Type()) != inventory.None {
-				return true
-			}
-			call, ok := instr.(ssa.CallInstruction)
-			if !ok {
-				continue
-			}
-			var recv types.Type
-			if c := call.Common(); c.IsInvoke() {
-				recv = c.Value.Type()
-			} else if callee, ok := c.Value.(*ssa.Function); ok && callee.Signature.Recv() != nil {
-				recv = callee.Signature.Recv().Type()
-			} else {
-				continue
-			}
-			if inventory.KindOf(recv) != inventory.None || inventory.IsNamed(recv, inventory.Module+"/resource", "Lease") {
-				return true
-			}
+	for instr := range instrs(fn) {
+		if alloc, ok := instr.(*ssa.Alloc); ok && inventory.KindOf(alloc.Type()) != inventory.None {
+			return true
+		}
+		call, ok := instr.(ssa.CallInstruction)
+		if !ok {
+			continue
+		}
+		var recv types.Type
+		if c := call.Common(); c.IsInvoke() {
+			recv = c.Value.Type()
+		} else if callee, ok := c.Value.(*ssa.Function); ok && callee.Signature.Recv() != nil {
+			recv = callee.Signature.Recv().Type()
+		} else {
+			continue
+		}
+		if inventory.KindOf(recv) != inventory.None || inventory.IsNamed(recv, inventory.Module+"/resource", "Lease") {
+			return true
 		}
 	}
 	return false

@@ -41,37 +41,35 @@ func (p *Package) habitsOf(field *types.Var) *Habits {
 // or one that New calls.
 func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 	read := make(map[*types.Var]bool) // false once written
-	for _, b := range fn.Blocks {
-		for _, instr := range b.Instrs {
-			switch in := instr.(type) {
-			case *ssa.Store:
-				if _, local := in.Addr.(*ssa.Alloc); !local {
-					p.learnOverwrite(in.Val.Type())
-				}
-				if field := addressedField(in.Addr); field != nil {
-					// A flag that is tested and then set is relied on all the same.
-					read[field] = read[field] && KindOf(field.Type()) == Bool
-					p.learnStore(field, in, maker)
-				} else if elem, ok := in.Addr.(*ssa.IndexAddr); ok && isZero(in.Val) && loadedField(elem.X) != nil {
-					p.habitsOf(loadedField(elem.X)).Wiped = true
-				}
-			case *ssa.UnOp:
-				if field := loadedField(in); field != nil {
-					if _, seen := read[field]; !seen {
-						read[field] = true
-					}
-				}
-			case *ssa.Slice:
-				if field := loadedField(in.X); field != nil && isZero(in.High) && in.Max == nil {
-					p.habitsOf(field).Recycled, p.habitsOf(field).Emptied = true, true
-				}
-			case *ssa.MapUpdate:
-				if field := loadedField(in.Map); field != nil && !maker {
-					p.habitsOf(field).Updated = true
-				}
-			case ssa.CallInstruction:
-				p.learnCall(in.Common())
+	for instr := range instrs(fn) {
+		switch in := instr.(type) {
+		case *ssa.Store:
+			if _, local := in.Addr.(*ssa.Alloc); !local {
+				p.learnOverwrite(in.Val.Type())
 			}
+			if field := addressedField(in.Addr); field != nil {
+				// A flag that is tested and then set is relied on all the same.
+				read[field] = read[field] && KindOf(field.Type()) == Bool
+				p.learnStore(field, in, maker)
+			} else if elem, ok := in.Addr.(*ssa.IndexAddr); ok && isZero(in.Val) && loadedField(elem.X) != nil {
+				p.habitsOf(loadedField(elem.X)).Wiped = true
+			}
+		case *ssa.UnOp:
+			if field := loadedField(in); field != nil {
+				if _, seen := read[field]; !seen {
+					read[field] = true
+				}
+			}
+		case *ssa.Slice:
+			if field := loadedField(in.X); field != nil && isZero(in.High) && in.Max == nil {
+				p.habitsOf(field).Recycled, p.habitsOf(field).Emptied = true, true
+			}
+		case *ssa.MapUpdate:
+			if field := loadedField(in.Map); field != nil && !maker {
+				p.habitsOf(field).Updated = true
+			}
+		case ssa.CallInstruction:
+			p.learnCall(in.Common())
 		}
 	}
 	for field, only := range read {

@@ -121,7 +121,7 @@ func (t *tracer) bookHandback(s *state, ref poolRef, v *value, typ *sketch.Type,
 		seen:     root.origin == allocated || root.origin == pooled && v.ref.whole() == v.ref.object(),
 		measured: s.isMeasured(owned),
 	}
-	if h.seen && !h.made && root.loan.pool != ref.pool && !root.loan.many && !ref.many && !s.isSized(owned) {
+	if h.seen && !h.made && root.loan.pool != ref.pool && !root.loan.many && !ref.many && !s.isSized(owned[0]) {
 		h.from = root.loan.pool
 	}
 	a := t.attempt.books.account(ref)
@@ -153,9 +153,11 @@ func (c *checker) audit(a *account) {
 	if a.pool.Kind != inventory.Slices {
 		c.auditPins(a)
 		c.auditLengths(a, news)
-		c.auditStrays(a, news)
-		c.auditPadding(a, news)
-		c.auditSharing(a, news)
+		if len(news) == 1 {
+			c.auditStrays(a, news[0])
+			c.auditPadding(a, news[0])
+			c.auditSharing(a, news[0])
+		}
 	}
 	if a.pool.Kind == inventory.Sync {
 		c.auditTypes(a, news)

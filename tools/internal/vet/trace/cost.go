@@ -70,9 +70,9 @@ func (s *state) isMeasured(owned []*node) bool {
 	})
 }
 
-// isSized reports whether the path has looked at the size of some storage at all.
-func (s *state) isSized(owned []*node) bool {
-	return slices.ContainsFunc(s.notes, func(n note) bool { return n.what == sized && n.node.below(owned[0]) })
+// isSized reports whether the path has looked at the size of any storage of an object.
+func (s *state) isSized(object *node) bool {
+	return slices.ContainsFunc(s.notes, func(n note) bool { return n.what == sized && n.node.below(object) })
 }
 
 // auditSizes reports growable storage that is put back whatever its size.

@@ -208,9 +208,12 @@ func (d demand) refuses(left, first cell) string {
 }
 
 // auditStrays reports slices that go to a pool of longer ones than their own.
-func (c *checker) auditStrays(a *account, news []newValue) {
+func (c *checker) auditStrays(a *account, made newValue) {
+	if !a.pool.Sure || len(a.demands) == 0 {
+		return
+	}
 	for _, h := range a.handbacks {
-		if h.from == nil || !h.from.Sure || !a.pool.Sure || len(news) != 1 {
+		if h.from == nil || !h.from.Sure {
 			continue
 		}
 		home := c.newValues(h.from)
@@ -218,7 +221,7 @@ func (c *checker) auditStrays(a *account, news []newValue) {
 			if _, changed := h.cells[d.path]; changed || len(home) != 1 || !sameType(h.typ, d.loan.typ) {
 				continue
 			}
-			have, want := home[0].cells[d.path].capacity, news[0].cells[d.path].capacity
+			have, want := home[0].cells[d.path].capacity, made.cells[d.path].capacity
 			if have.isInt && want.isInt && have.n < want.n {
 				problem := fmt.Sprintf("this puts a slice of %d from %s in %s, whose users rely on %d", have.n, h.from.Name, a.pool.Name, want.n)
 				r := fault(finding.WrongShape, problem, "put it in the pool that it came from")
@@ -230,27 +233,27 @@ func (c *checker) auditStrays(a *account, news []newValue) {
 
 // auditPadding reports a New that gives a slice a length, where its users put
 // it back empty and append to it as they get it.
-func (c *checker) auditPadding(a *account, news []newValue) {
-	if len(news) != 1 || !a.pool.Sure || len(a.handbacks) == 0 {
+func (c *checker) auditPadding(a *account, made newValue) {
+	if !a.pool.Sure || len(a.handbacks) == 0 {
 		return
 	}
 	for _, e := range a.exposures {
-		length := news[0].cells[e.path].length
+		length := made.cells[e.path].length
 		if e.use != extends || !e.length || length.n <= 0 || slices.ContainsFunc(a.handbacks, func(h *handback) bool { return !h.cleans(e.path) }) {
 			continue
 		}
 		problem := fmt.Sprintf("New makes a slice of length %d, so what its first user appends comes after that many zeros", length.n)
 		r := fault(finding.WrongShape, problem, "make it with length 0, and that capacity")
-		c.report(&c.books, r, news[0].at, step{"Get", c.local(e.loan.get)}, step{"used", c.local(e.at)})
+		c.report(&c.books, r, made.at, step{"Get", c.local(e.loan.get)}, step{"used", c.local(e.at)})
 		return
 	}
 }
 
 // auditSharing reports a New that gives every user the same value to write to.
-func (c *checker) auditSharing(a *account, news []newValue) {
+func (c *checker) auditSharing(a *account, made newValue) {
 	i := slices.IndexFunc(a.handbacks, func(h *handback) bool { return h.seen && len(h.cells) > 0 })
-	if len(news) == 1 && news[0].same && i >= 0 && !news[0].at.fn.InTest() {
+	if made.same && i >= 0 && !made.at.fn.InTest() {
 		r := fault(finding.Escape, "New returns the same storage each time, so two users can have it at once", "allocate it inside New")
-		c.report(&c.books, r, news[0].at, step{"Get", c.firstGet(a)}, step{"Put", c.local(a.handbacks[i].put)})
+		c.report(&c.books, r, made.at, step{"Get", c.firstGet(a)}, step{"Put", c.local(a.handbacks[i].put)})
 	}
 }
