@@ -75,8 +75,8 @@ func holdsPointers(t reflect.Type) bool {
 	case reflect.Array:
 		return t.Len() > 0 && holdsPointers(t.Elem())
 	case reflect.Struct:
-		for f := range t.Fields() {
-			if holdsPointers(f.Type) {
+		for i := range t.NumField() {
+			if holdsPointers(t.Field(i).Type) {
 				return true
 			}
 		}

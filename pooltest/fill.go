@@ -200,8 +200,8 @@ func (f *filler) fillPointer(v reflect.Value, path string) inspector {
 func (f *filler) fillFunc(v reflect.Value, path string) inspector {
 	t := v.Type()
 	v.Set(reflect.MakeFunc(t, func([]reflect.Value) (results []reflect.Value) {
-		for out := range t.Outs() {
-			results = append(results, reflect.Zero(out))
+		for i := range t.NumOut() {
+			results = append(results, reflect.Zero(t.Out(i)))
 		}
 		return results
 	}))

@@ -192,12 +192,14 @@ func named(errors []string) (fields []string) {
 }
 
 func TestCheckResetNamesEachForgottenField(t *testing.T) {
-	for forgotten := range reflect.TypeFor[everything]().Fields() {
+	typ := reflect.TypeFor[everything]()
+	for i := range typ.NumField() {
+		forgotten := typ.Field(i)
 		r := record(t, func(t testing.TB) {
 			pooltest.CheckReset(t, func(e *everything) {
-				for f, v := range reflect.ValueOf(e).Elem().Fields() {
-					if f.Name != forgotten.Name {
-						reflect.NewAt(f.Type, v.Addr().UnsafePointer()).Elem().SetZero()
+				for j := range typ.NumField() {
+					if v := reflect.ValueOf(e).Elem().Field(j); j != i {
+						reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem().SetZero()
 					}
 				}
 			})

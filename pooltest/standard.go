@@ -90,8 +90,8 @@ func isOpaque(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct || !isStandard(t.PkgPath()) {
 		return false
 	}
-	for f := range t.Fields() {
-		if !f.IsExported() {
+	for i := range t.NumField() {
+		if !t.Field(i).IsExported() {
 			return true
 		}
 	}

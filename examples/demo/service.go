@@ -126,7 +126,7 @@ func (c *requestContext) price(body []byte) error {
 // refuse answers a request that could not be read or priced.
 func refuse(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+	if errors.As(err, new(*http.MaxBytesError)) {
 		status, err = http.StatusRequestEntityTooLarge, fmt.Errorf("the body is over %d bytes", maxBody)
 	}
 	http.Error(w, err.Error(), status)

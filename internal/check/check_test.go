@@ -100,7 +100,8 @@ func TestTableAgainstModel(t *testing.T) {
 		overlaps := func(e entry) bool { return e.overlaps(s) }
 		switch rng.IntN(4) {
 		case 0, 1:
-			e := entry{s, switched{new(true)}}
+			on := true
+			e := entry{s, switched{&on}}
 			tree.set(s, e.switched)
 			model = append(slices.DeleteFunc(model, overlaps), e)
 		case 2:

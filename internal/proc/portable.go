@@ -1,4 +1,4 @@
-//go:build purego
+//go:build purego || repoolportable
 
 // Package proc stands in for the runtime's P indexes in a portable build.
 package proc

@@ -1,4 +1,4 @@
-//go:build !purego
+//go:build !purego && !repoolportable
 
 // Package proc ties a goroutine to its P, the scheduler's processor, for a few
 // instructions. It is the only place that reaches into the runtime.

@@ -221,8 +221,9 @@ func TestTotalsNeverFallUnderStress(t *testing.T) {
 
 // filled returns an S with n in each number.
 func filled[S any](n int64) (s S) {
-	for _, field := range reflect.ValueOf(&s).Elem().Fields() {
-		if field.CanInt() || field.CanUint() {
+	v := reflect.ValueOf(&s).Elem()
+	for i := range v.NumField() {
+		if field := v.Field(i); field.CanInt() || field.CanUint() {
 			field.Set(reflect.ValueOf(n).Convert(field.Type()))
 		}
 	}
@@ -232,7 +233,7 @@ func filled[S any](n int64) (s S) {
 // checkSample fails for a field that one of the methods of S has left out.
 func checkSample[S Sample[S]](t *testing.T) {
 	small, large := filled[S](2), filled[S](5)
-	for field := range reflect.TypeFor[S]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[S]()) {
 		if field.Type.Kind() == reflect.Interface {
 			continue
 		}
