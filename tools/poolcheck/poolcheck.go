@@ -29,6 +29,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/ignore"
 	"github.com/repool/repool/tools/internal/vet/inventory"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 	"github.com/repool/repool/tools/internal/vet/trace"
@@ -75,14 +76,14 @@ func (c *checker) run(pass *analysis.Pass) (any, error) {
 	}
 
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.Pos, b.Pos) })
-	ignores := findIgnores(pass)
+	ignores := ignore.Find(pass.Fset, pass.Files...)
 	for _, f := range found {
-		reason, ignored := ignores[lineOf(pass.Fset, f.Pos)]
+		reason, ignored := ignores[ignore.LineOf(pass.Fset, f.Pos)]
 		if !slices.Contains(c.kinds, f.Kind) || reason != "" {
 			continue
 		}
 		if ignored {
-			f.Remedy += "; " + directive + " needs a reason"
+			f.Remedy += "; " + ignore.Directive + " needs a reason"
 		}
 		d := analysis.Diagnostic{
 			Pos:            f.Pos,

@@ -17,6 +17,7 @@ import (
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/output"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 	"github.com/repool/repool/tools/poolcheck"
 )
@@ -25,48 +26,48 @@ import (
 func hasSummaries(p *packages.Package) bool { return !sketch.Modelled(p.PkgPath) }
 
 // check analyzes packages, and returns the findings in the order of the source.
-func (s *session) check(ctx context.Context, config driver.Config) ([]Finding, error) {
+func (s *session) check(ctx context.Context, config driver.Config) ([]output.Finding, error) {
 	analyzer := poolcheck.New()
 	if err := analyzer.Flags.Set("kinds", s.kinds); err != nil {
 		return nil, err
 	}
-	var found []Finding
+	var found []output.Finding
 	lines := make(map[string][][]byte)
 	err := config.Analyze(ctx, analyzer, hasSummaries, func(u *driver.Unit, diagnostics []analysis.Diagnostic) {
-		locate := func(pos token.Pos) Location {
+		locate := func(pos token.Pos) output.Location {
 			at := u.Fset.Position(pos)
 			if lines[at.Filename] == nil {
 				src, _ := config.ReadFile(at.Filename) // a //line comment may name a file that is gone
 				lines[at.Filename] = bytes.Split(src, []byte("\n"))
 			}
-			l := Location{File: config.Short(at.Filename), Line: at.Line, Column: max(at.Column, 1), path: at.Filename}
+			l := output.Location{File: config.Short(at.Filename), Line: at.Line, Column: max(at.Column, 1), Path: at.Filename}
 			if text := lines[at.Filename]; at.Line <= len(text) {
-				l.text = string(text[at.Line-1])
+				l.Text = string(text[at.Line-1])
 			}
 			return l
 		}
 		for _, d := range diagnostics {
-			f := Finding{
-				Location: locate(d.Pos), Kind: finding.Kind(d.Category), declaration: declarationAt(u.Syntax, d.Pos),
+			f := output.Finding{
+				Location: locate(d.Pos), Kind: finding.Kind(d.Category), Declaration: declarationAt(u.Syntax, d.Pos),
 				Message: strings.TrimSuffix(d.Message, " ("+d.Category+")"),
 			}
 			for _, r := range d.Related {
-				f.Related = append(f.Related, Related{locate(r.Pos), r.Message})
+				f.Related = append(f.Related, output.Related{Location: locate(r.Pos), Message: r.Message})
 			}
 			if len(d.SuggestedFixes) > 0 && u.Editable() {
 				for _, e := range d.SuggestedFixes[0].TextEdits {
-					f.edits = append(f.edits, edit.Replace(u.Fset, e.Pos, e.End, string(e.NewText)))
+					f.Edits = append(f.Edits, edit.Replace(u.Fset, e.Pos, e.End, string(e.NewText)))
 				}
 				f.Fixable = true
 			}
 			found = append(found, f)
 		}
 	})
-	order := func(a, b Finding) int {
+	order := func(a, b output.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Kind, b.Kind))
 	}
 	slices.SortStableFunc(found, order)
-	return slices.CompactFunc(found, func(a, b Finding) bool { return order(a, b) == 0 }), err
+	return slices.CompactFunc(found, func(a, b output.Finding) bool { return order(a, b) == 0 }), err
 }
 
 // declarationAt names the function, or the package's variable or type, that has

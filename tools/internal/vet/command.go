@@ -12,9 +12,8 @@ import (
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/output"
 )
-
-const sarif = "sarif"
 
 const examples = `Examples:
   repool vet ./...
@@ -45,7 +44,7 @@ func Command() *cli.Command {
 		ArgsUsage:   "[PACKAGES]",
 		Description: description(),
 		Flags: []cli.Flag{
-			cli.FormatFlag(sarif),
+			cli.FormatFlag(output.SARIF),
 			&cli.StringSliceFlag{Name: "kinds", Usage: "report only the kinds in `LIST`; all, faults and advice are groups, and -KIND leaves one out"},
 			&cli.StringFlag{Name: "new-from", Usage: "report only what is new since the commit `REF`"},
 			&cli.BoolFlag{Name: "fix", Usage: "apply the remedies that are certain, and report the rest"},
@@ -111,7 +110,7 @@ func newSession(cmd *cli.Command) (*session, error) {
 	switch {
 	case cmd.Bool("diff") && !cmd.Bool("fix") && !cmd.Bool("migrate"):
 		return nil, cli.Usagef("-diff shows what -fix or -migrate would change; add one of them")
-	case cli.Format(cmd) == sarif && (cmd.Bool("migrate") || cmd.Bool("diff")):
+	case cli.Format(cmd) == output.SARIF && (cmd.Bool("migrate") || cmd.Bool("diff")):
 		return nil, cli.Usagef("-format sarif is for findings, not for -migrate or -diff")
 	case cmd.IsSet("new-from") && strings.TrimSpace(cmd.String("new-from")) == "":
 		return nil, cli.Usagef("-new-from needs a commit, such as main or HEAD~1")
@@ -132,7 +131,7 @@ func newSession(cmd *cli.Command) (*session, error) {
 }
 
 // findings returns what the flags ask to be reported.
-func (s *session) findings(ctx context.Context) ([]Finding, error) {
+func (s *session) findings(ctx context.Context) ([]output.Finding, error) {
 	ref := strings.TrimSpace(s.cmd.String("new-from"))
 	if ref == "" {
 		return s.check(ctx, s.config)

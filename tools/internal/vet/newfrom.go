@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/repool/repool/tools/internal/vet/output"
 )
 
 // newSince returns the findings that the base does not have. It analyzes the
 // base too, since a change on one line can make a fault of another.
-func (s *session) newSince(ctx context.Context, b base, found []Finding) ([]Finding, error) {
+func (s *session) newSince(ctx context.Context, b base, found []output.Finding) ([]output.Finding, error) {
 	if len(b) == 0 {
 		return nil, nil
 	}
@@ -26,31 +27,31 @@ func (s *session) newSince(ctx context.Context, b base, found []Finding) ([]Find
 		return nil, fmt.Errorf("checking the base commit: %w", err)
 	}
 
-	oldLines := make(map[Location]int)
+	oldLines := make(map[output.Location]int)
 	for _, f := range found {
 		oldLines[f.Location] = f.Line
-		if before, changed := b[f.path]; changed {
-			now, _ := s.config.ReadFile(f.path) // it was just analyzed
+		if before, changed := b[f.Path]; changed {
+			now, _ := s.config.ReadFile(f.Path) // it was just analyzed
 			oldLines[f.Location] = oldLine(before, now, f.Line)
 		}
 	}
-	moved := func(now, was Finding) bool {
-		return now.declaration == was.declaration && slices.Equal(strings.Fields(now.text), strings.Fields(was.text))
+	moved := func(now, was output.Finding) bool {
+		return now.Declaration == was.Declaration && slices.Equal(strings.Fields(now.Text), strings.Fields(was.Text))
 	}
-	stayed := func(now, was Finding) bool { return now.path == was.path && oldLines[now.Location] == was.Line }
+	stayed := func(now, was output.Finding) bool { return now.Path == was.Path && oldLines[now.Location] == was.Line }
 	// Each old finding excuses one that is there now, the surest matches first.
-	for _, same := range []func(now, was Finding) bool{
-		func(now, was Finding) bool { return stayed(now, was) && moved(now, was) },
-		func(now, was Finding) bool { return now.path == was.path && moved(now, was) },
+	for _, same := range []func(now, was output.Finding) bool{
+		func(now, was output.Finding) bool { return stayed(now, was) && moved(now, was) },
+		func(now, was output.Finding) bool { return now.Path == was.Path && moved(now, was) },
 		stayed,
-		func(now, was Finding) bool {
-			return filepath.Dir(now.path) == filepath.Dir(was.path) && moved(now, was)
+		func(now, was output.Finding) bool {
+			return filepath.Dir(now.Path) == filepath.Dir(was.Path) && moved(now, was)
 		},
 		moved,
-		func(now, was Finding) bool { return now.path == was.path && now.declaration == was.declaration }, // it was edited
+		func(now, was output.Finding) bool { return now.Path == was.Path && now.Declaration == was.Declaration }, // it was edited
 	} {
-		found = slices.DeleteFunc(found, func(now Finding) bool {
-			i := slices.IndexFunc(old, func(was Finding) bool { return now.Kind == was.Kind && same(now, was) })
+		found = slices.DeleteFunc(found, func(now output.Finding) bool {
+			i := slices.IndexFunc(old, func(was output.Finding) bool { return now.Kind == was.Kind && same(now, was) })
 			if i >= 0 {
 				old = slices.Delete(old, i, i+1)
 			}
@@ -58,7 +59,7 @@ func (s *session) newSince(ctx context.Context, b base, found []Finding) ([]Find
 		})
 	}
 	// Where the base does not compile, all that is known is which lines changed.
-	return slices.DeleteFunc(found, func(f Finding) bool { return slices.Contains(broken, f.path) && oldLines[f.Location] > 0 }), nil
+	return slices.DeleteFunc(found, func(f output.Finding) bool { return slices.Contains(broken, f.Path) && oldLines[f.Location] > 0 }), nil
 }
 
 // oldLine returns the number that a line had before, or 0 if it is new.

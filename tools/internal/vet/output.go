@@ -7,14 +7,15 @@ import (
 	"slices"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/vet/output"
 )
 
 func (s *session) write(r *Result) error {
 	switch cli.Format(s.cmd) {
 	case cli.JSON:
 		return cli.WriteJSON(s.cmd.Writer, r)
-	case sarif:
-		return cli.WriteJSON(s.cmd.Writer, newSARIF(r.Findings, sourceRoot(s.config.Dir)))
+	case output.SARIF:
+		return output.WriteSARIF(s.cmd.Writer, "repool vet", s.config.Dir, r.Findings)
 	}
 	for _, f := range r.Fixed {
 		fmt.Fprintf(s.cmd.ErrWriter, "fixed %s at %s:%d\n", f.Kind, f.File, f.Line)
@@ -22,7 +23,7 @@ func (s *session) write(r *Result) error {
 	if err := writeText(s.cmd.Writer, r); err != nil {
 		return err
 	}
-	if !s.cmd.Bool("diff") && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fixable }) {
+	if !s.cmd.Bool("diff") && slices.ContainsFunc(r.Findings, func(f output.Finding) bool { return f.Fixable }) {
 		fmt.Fprintln(s.cmd.ErrWriter, "Some of these have a certain remedy: -fix applies it, and -fix -diff shows it.")
 	}
 	return nil
@@ -32,7 +33,7 @@ func (s *session) write(r *Result) error {
 // git apply can read in spite of the lines before it.
 func writeText(out io.Writer, r *Result) error {
 	w := bufio.NewWriter(out)
-	var advice []Finding
+	var advice []output.Finding
 	for _, f := range r.Findings {
 		if f.Kind.Advice() {
 			advice = append(advice, f)
@@ -54,8 +55,4 @@ func writeText(out io.Writer, r *Result) error {
 	}
 	fmt.Fprint(w, r.Diff)
 	return w.Flush()
-}
-
-func (f Finding) String() string {
-	return fmt.Sprintf("%s:%d:%d: %s (%s)", f.File, f.Line, f.Column, f.Message, f.Kind)
 }

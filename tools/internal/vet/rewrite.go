@@ -7,14 +7,15 @@ import (
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/migrate"
+	"github.com/repool/repool/tools/internal/vet/output"
 )
 
 // fix applies the fixes of findings, or with -diff shows them.
-func (s *session) fix(ctx context.Context, found []Finding) (*Result, error) {
+func (s *session) fix(ctx context.Context, found []output.Finding) (*Result, error) {
 	var set edit.Set
-	var fixed []Finding
+	var fixed []output.Finding
 	for _, f := range found {
-		if f.Fixable && set.Add(f.edits...) {
+		if f.Fixable && set.Add(f.Edits...) {
 			fixed = append(fixed, f)
 		}
 	}

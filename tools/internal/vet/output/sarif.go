@@ -1,6 +1,7 @@
-package vet
+package output
 
 import (
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -10,8 +11,13 @@ import (
 
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/vet/finding"
-	"github.com/repool/repool/tools/poolcheck"
 )
+
+// SARIF is the name of the format, for the -format flag.
+const SARIF = "sarif"
+
+// manual has a section for each kind.
+const manual = "https://github.com/repool/repool/blob/main/docs/vet.md"
 
 // The part of SARIF 2.1.0 that findings need.
 type (
@@ -88,15 +94,20 @@ func sourceRoot(dir string) string {
 	}
 }
 
-func newSARIF(found []Finding, root string) sarifLog {
+// WriteSARIF writes what the named tool found when it ran in dir.
+func WriteSARIF(w io.Writer, tool, dir string, found []Finding) error {
+	return cli.WriteJSON(w, newSARIF(tool, found, sourceRoot(dir)))
+}
+
+func newSARIF(tool string, found []Finding, root string) sarifLog {
 	run := sarifRun{
 		Bases:      map[string]sarifArtifact{sarifBase: {URI: strings.TrimSuffix(fileURI(root), "/") + "/"}},
 		ColumnKind: "utf16CodeUnits",
 		Results:    []sarifResult{},
 	}
-	run.Tool.Driver = sarifDriver{Name: "repool vet", Version: cli.Version(), URI: poolcheck.Analyzer.URL}
+	run.Tool.Driver = sarifDriver{Name: tool, Version: cli.Version(), URI: manual}
 	for _, k := range finding.Kinds {
-		rule := sarifRule{ID: string(k), Description: sarifText{k.Summary()}, Help: poolcheck.Analyzer.URL + "#" + string(k)}
+		rule := sarifRule{ID: string(k), Description: sarifText{k.Summary()}, Help: manual + "#" + string(k)}
 		rule.Default.Level = level(k)
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)
 	}
@@ -126,11 +137,11 @@ func level(k finding.Kind) string {
 }
 
 func (l Location) sarif(root string) (s sarifLocation) {
-	s.Physical.Artifact.URI = fileURI(l.path)
-	if rel, err := filepath.Rel(root, l.path); err == nil && filepath.IsLocal(rel) {
+	s.Physical.Artifact.URI = fileURI(l.Path)
+	if rel, err := filepath.Rel(root, l.Path); err == nil && filepath.IsLocal(rel) {
 		s.Physical.Artifact = sarifArtifact{(&url.URL{Path: filepath.ToSlash(rel)}).String(), sarifBase}
 	}
-	before := l.text[:min(l.Column-1, len(l.text))]
+	before := l.Text[:min(l.Column-1, len(l.Text))]
 	s.Physical.Region.Line, s.Physical.Region.Column = l.Line, len(utf16.Encode([]rune(before)))+1
 	return s
 }

@@ -1,32 +1,34 @@
-package poolcheck
+// Package ignore reads the comments that silence findings.
+package ignore
 
 import (
 	"go/ast"
 	"go/token"
 	"regexp"
 	"strings"
-
-	"golang.org/x/tools/go/analysis"
 )
 
-const directive = "//repool:ignore"
+// Directive begins such a comment. A reason must follow it.
+const Directive = "//repool:ignore"
 
-type line struct {
-	file   string
-	number int
+// A Line is one line of a file.
+type Line struct {
+	File   string
+	Number int
 }
 
-func lineOf(fset *token.FileSet, pos token.Pos) line {
+// LineOf returns the line that pos is on.
+func LineOf(fset *token.FileSet, pos token.Pos) Line {
 	at := fset.Position(pos)
-	return line{at.Filename, at.Line}
+	return Line{at.Filename, at.Line}
 }
 
-// findIgnores returns the reason, which may be empty, for each line that a
+// Find returns the reason, which may be empty, for each line that a
 // directive applies to.
-func findIgnores(pass *analysis.Pass) map[line]string {
-	ignores := make(map[line]string)
-	for _, file := range pass.Files {
-		var code map[line]bool
+func Find(fset *token.FileSet, files ...*ast.File) map[Line]string {
+	ignores := make(map[Line]string)
+	for _, file := range files {
+		var code map[Line]bool
 		for _, group := range file.Comments {
 			for _, comment := range group.List {
 				reason, ok := parseDirective(comment.Text)
@@ -34,12 +36,12 @@ func findIgnores(pass *analysis.Pass) map[line]string {
 					continue
 				}
 				if code == nil {
-					code = codeLines(pass.Fset, file)
+					code = codeLines(fset, file)
 				}
-				at := lineOf(pass.Fset, comment.Pos())
+				at := LineOf(fset, comment.Pos())
 				if !code[at] {
-					at = lineOf(pass.Fset, group.End())
-					at.number++
+					at = LineOf(fset, group.End())
+					at.Number++
 				}
 				ignores[at] += reason
 			}
@@ -61,13 +63,13 @@ func parseDirective(comment string) (reason string, ok bool) {
 }
 
 // codeLines returns the lines of a file on which some syntax starts or ends.
-func codeLines(fset *token.FileSet, file *ast.File) map[line]bool {
-	code := make(map[line]bool)
+func codeLines(fset *token.FileSet, file *ast.File) map[Line]bool {
+	code := make(map[Line]bool)
 	ast.Inspect(file, func(n ast.Node) bool {
 		if _, comment := n.(*ast.CommentGroup); n == nil || comment {
 			return false
 		}
-		code[lineOf(fset, n.Pos())], code[lineOf(fset, n.End())] = true, true
+		code[LineOf(fset, n.Pos())], code[LineOf(fset, n.End())] = true, true
 		return true
 	})
 	return code
