@@ -84,6 +84,10 @@ type ResourceStats struct {
 	Opens         uint64        `json:"opens"`       // Opens that succeeded
 	OpenErrors    uint64        `json:"openErrors"`  // Opens that failed
 	WaitTime      time.Duration `json:"waitTime"`    // the sum of all waits that have ended
+	ClosedIdle    uint64        `json:"closedIdle"`  // resources closed for being idle too long
+	ClosedOld     uint64        `json:"closedOld"`   // resources closed for their age
+	Discards      uint64        `json:"discards"`    // resources closed as broken
+	PingErrors    uint64        `json:"pingErrors"`  // resources closed because a Ping failed
 }
 
 // Read takes a snapshot. It is safe during any use of the pools, and from any

@@ -94,7 +94,7 @@ func (p *Pool[T]) useIdle(s supply, now alarm.Time) bool {
 	case e.ready(now):
 		p.offer(e, now)
 	case now >= e.expires:
-		p.destroy(e)
+		p.drop(e, now)
 	default:
 		p.startPing(e, checking)
 	}

@@ -15,6 +15,9 @@ import (
 // a Ping.
 const trustFor = time.Second
 
+// retired is the end of the lifetime of a resource that Retire or Shutdown ended.
+const retired = -alarm.Never
+
 // An entry is one resource, from the return of its Open until it is closed or
 // hijacked. It is never reused for another, so a stale lease cannot reach one.
 type entry[T any] struct {
@@ -30,7 +33,7 @@ type entry[T any] struct {
 	order     uint64     // rank of its last release; 0 before the first
 	checkedAt alarm.Time // when last opened, released or pinged
 	idleUntil alarm.Time // end of its IdleTimeout
-	expires   alarm.Time // end of its lifetime; in the past once retired
+	expires   alarm.Time // end of its lifetime, or retired
 	via       *waiter[T] // the waiter that received it, to recycle at Release
 	slot      int        // index in pool.live
 
@@ -80,6 +83,14 @@ func (p *Pool[T]) forget(e *entry[T]) {
 // wanted reports whether the pool keeps e when it comes back.
 func (p *Pool[T]) wanted(e *entry[T], now alarm.Time) bool {
 	return now < e.expires && len(p.live) <= p.max
+}
+
+// drop closes a sound resource that the pool no longer wants.
+func (p *Pool[T]) drop(e *entry[T], now alarm.Time) {
+	if now >= e.expires && e.expires != retired {
+		p.totals.closedOld++
+	}
+	p.destroy(e)
 }
 
 func (p *Pool[T]) lend(e *entry[T], now alarm.Time) {

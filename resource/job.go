@@ -132,8 +132,12 @@ func (p *Pool[T]) pinged(j *job, e *entry[T], err error, now alarm.Time) {
 	if p.endJob(j) && err != nil {
 		p.totals.pingErrors++
 	}
-	if err != nil || !p.wanted(e, now) {
+	if err != nil {
 		p.destroy(e)
+		return
+	}
+	if !p.wanted(e, now) {
+		p.drop(e, now)
 		return
 	}
 	e.checkedAt = now

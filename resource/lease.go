@@ -57,7 +57,7 @@ func (l Lease[T]) Release() {
 	}
 	e.lent = false
 	if !p.wanted(e, now) {
-		p.destroy(e)
+		p.drop(e, now)
 		p.dispatch(now)
 		p.mu.Unlock()
 		return

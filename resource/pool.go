@@ -136,7 +136,7 @@ func (p *Pool[T]) Retire() {
 
 func (p *Pool[T]) retireAll() {
 	for _, e := range p.live {
-		e.expires = -alarm.Never
+		e.expires = retired
 	}
 	for len(p.idle) > 0 {
 		p.destroy(p.popIdle())

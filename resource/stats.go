@@ -30,6 +30,8 @@ type Stats struct {
 	OpenErrors  uint64        // Opens that failed, except those that the pool cancelled
 	PingErrors  uint64        // Pings that failed, likewise
 	Discards    uint64        // resources found broken by Discard, Do or Reusable
+	ClosedIdle  uint64        // resources closed by IdleTimeout
+	ClosedOld   uint64        // resources closed by MaxLifetime
 	Closes      uint64        // Closes that returned
 	CloseErrors uint64        // those of them that failed
 
@@ -39,13 +41,14 @@ type Stats struct {
 
 // totals is the counters that the fast path does not touch.
 type totals struct {
-	waits, timeouts      uint64
-	waitTime             time.Duration
-	opens, openErrors    uint64
-	pingErrors, discards uint64
-	closes, closeErrors  uint64
-	lastOpenError        error
-	lastOpenErrorAt      alarm.Time
+	waits, timeouts       uint64
+	waitTime              time.Duration
+	opens, openErrors     uint64
+	pingErrors, discards  uint64
+	closedIdle, closedOld uint64
+	closes, closeErrors   uint64
+	lastOpenError         error
+	lastOpenErrorAt       alarm.Time
 }
 
 // Stats returns the pool's current counts and its totals since [New].
@@ -77,6 +80,8 @@ func (p *Pool[T]) Stats() Stats {
 		OpenErrors:    p.totals.openErrors,
 		PingErrors:    p.totals.pingErrors,
 		Discards:      p.totals.discards,
+		ClosedIdle:    p.totals.closedIdle,
+		ClosedOld:     p.totals.closedOld,
 		Closes:        p.totals.closes,
 		CloseErrors:   p.totals.closeErrors,
 		LastOpenError: p.totals.lastOpenError,
@@ -105,5 +110,9 @@ func (p *Pool[T]) sample() registry.ResourceStats {
 		Opens:         s.Opens,
 		OpenErrors:    s.OpenErrors,
 		WaitTime:      s.WaitTime,
+		ClosedIdle:    s.ClosedIdle,
+		ClosedOld:     s.ClosedOld,
+		Discards:      s.Discards,
+		PingErrors:    s.PingErrors,
 	}
 }

@@ -50,7 +50,13 @@ func (p *Pool[T]) sweepBy(t alarm.Time) {
 // heartbeats that are due.
 func (p *Pool[T]) sweep(now alarm.Time) {
 	p.sweptAt, p.sweepAt = now, alarm.Never
-	p.destroyIdle(func(e *entry[T]) bool { return now >= e.expires })
+	p.takeIdle(func(e *entry[T]) bool {
+		if now < e.expires {
+			return false
+		}
+		p.drop(e, now)
+		return true
+	})
 
 	// Resources that are away for a heartbeat count as idle, or slow Pings could
 	// hide a surplus for ever.
@@ -58,6 +64,7 @@ func (p *Pool[T]) sweep(now alarm.Time) {
 	p.destroyIdle(func(e *entry[T]) bool {
 		if surplus > 0 && now >= e.idleUntil {
 			surplus--
+			p.totals.closedIdle++
 			return true
 		}
 		return false

@@ -79,6 +79,25 @@ func TestLifetimeEndsOnReturn(t *testing.T) {
 	})
 }
 
+func TestClosesAreCountedByReason(t *testing.T) {
+	run(t, config{Name: t.Name(), Max: 5, IdleTimeout: time.Minute, MaxLifetime: time.Hour}, nil, func(r *rig) {
+		old, retired := r.acquire(), r.acquire()
+		r.fill(3)
+		r.acquire().Discard()
+		sleep(2 * time.Hour)
+		old.Release()
+		r.fill(1)
+		r.Retire()
+		retired.Release()
+		sleep(0)
+		s := r.Stats()
+		row, _ := listed(t.Name())
+		equal(r, "Closes", s.Closes, 6)
+		equal(r, "idle, old, broken", [3]uint64{s.ClosedIdle, s.ClosedOld, s.Discards}, [3]uint64{2, 1, 1})
+		equal(r, "the same in the registry", [3]uint64{row.ClosedIdle, row.ClosedOld, row.Discards}, [3]uint64{2, 1, 1})
+	})
+}
+
 // A duration written without its unit is a few nanoseconds.
 func TestTinyDurationsMakeNoBusyLoop(t *testing.T) {
 	const span = 10 * time.Microsecond

@@ -32,5 +32,9 @@ func (s ResourceStats) AtLeast(t ResourceStats) ResourceStats {
 	s.Opens = max(s.Opens, t.Opens)
 	s.OpenErrors = max(s.OpenErrors, t.OpenErrors)
 	s.WaitTime = max(s.WaitTime, t.WaitTime)
+	s.ClosedIdle = max(s.ClosedIdle, t.ClosedIdle)
+	s.ClosedOld = max(s.ClosedOld, t.ClosedOld)
+	s.Discards = max(s.Discards, t.Discards)
+	s.PingErrors = max(s.PingErrors, t.PingErrors)
 	return s
 }

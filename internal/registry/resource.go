@@ -25,6 +25,10 @@ type ResourceStats struct {
 	Opens         uint64
 	OpenErrors    uint64
 	WaitTime      time.Duration
+	ClosedIdle    uint64 // closes by IdleTimeout
+	ClosedOld     uint64 // closes by MaxLifetime
+	Discards      uint64 // closes of resources found broken
+	PingErrors    uint64 // closes by a failed Ping
 }
 
 // Plus implements [Sample].
@@ -44,6 +48,10 @@ func (s ResourceStats) Plus(t ResourceStats) ResourceStats {
 	s.Opens += t.Opens
 	s.OpenErrors += t.OpenErrors
 	s.WaitTime += t.WaitTime
+	s.ClosedIdle += t.ClosedIdle
+	s.ClosedOld += t.ClosedOld
+	s.Discards += t.Discards
+	s.PingErrors += t.PingErrors
 	return s
 }
 
@@ -52,5 +60,6 @@ func (s ResourceStats) Totals() ResourceStats {
 	return ResourceStats{
 		Acquires: s.Acquires, Waits: s.Waits, Timeouts: s.Timeouts,
 		Opens: s.Opens, OpenErrors: s.OpenErrors, WaitTime: s.WaitTime,
+		ClosedIdle: s.ClosedIdle, ClosedOld: s.ClosedOld, Discards: s.Discards, PingErrors: s.PingErrors,
 	}
 }
