@@ -13,6 +13,7 @@ import (
 
 	"github.com/repool/repool/poolstats"
 	"github.com/repool/repool/resource"
+	"github.com/repool/repool/tools/browsertest"
 	"github.com/repool/repool/workers"
 )
 
@@ -34,7 +35,7 @@ func TestPage(t *testing.T) {
 	}))
 	t.Cleanup(server.Close)
 	s.url = server.URL + "/admin/pools?token=t"
-	s.tab = openTab(t, server.URL+"/admin/pools?")
+	s.tab = tab{browsertest.Start(t)}
 
 	t.Run("pools come and go", s.comeAndGo)
 	t.Run("figures", s.figures)
@@ -118,16 +119,17 @@ func (s *site) warnings(t *testing.T) {
 
 	const brightness = `getComputedStyle(%s).%s.match(/\d+/)[0] > 128`
 	for scheme, want := range map[string]string{"light": "true,false", "dark": "false,true"} {
-		s.look(t, 1280, scheme)
+		s.For(t).SetDark(scheme == "dark")
 		s.expect(t, "["+fmt.Sprintf(brightness, `document.querySelector("article")`, "backgroundColor")+","+
 			fmt.Sprintf(brightness, `document.querySelector(".value")`, "color")+"]", want)
-		s.screenshot(t, "pools-"+scheme)
+		s.For(t).Screenshot("pools-" + scheme)
 	}
-	s.look(t, 380, "light")
+	s.For(t).Resize(380, 900)
+	s.For(t).SetDark(false)
 	s.expect(t, "document.documentElement.scrollWidth <= innerWidth", "true")
-	s.screenshot(t, "pools-narrow")
+	s.For(t).Screenshot("pools-narrow")
 
-	s.click(t, "#troubled")
+	s.For(t).Click("#troubled")
 	s.expect(t, texts("#memory h3"), oversize)
 }
 
@@ -155,7 +157,7 @@ func (s *site) many(t *testing.T) {
 	s.load(t, s.url)
 	s.expect(t, texts("#note")+".split('.')[0]", "Showing 200 of 1000 pools")
 	s.expect(t, texts(".troubled h3"), "Shard 999")
-	s.enter(t, "#filter", "D 777")
+	s.For(t).Type("#filter", "D 777")
 	s.expect(t, texts("#workers h3, #note"), "Shard 777")
 }
 
@@ -174,11 +176,11 @@ func (s *site) outage(t *testing.T) {
 	s.expect(t, texts("#offline"), "")
 
 	// The page sets a timer after each turn, whether or not it asked for a report.
-	s.click(t, "#pause")
+	s.For(t).Click("#pause")
 	running.Store(2)
 	s.eval(t, "(later => { window.turns = 0; setTimeout = (f, ms) => (turns++, later(f, ms)) })(setTimeout)")
 	s.await(t, "turns >= 2", "true")
 	s.expect(t, shown, "1")
-	s.click(t, "#pause")
+	s.For(t).Click("#pause")
 	s.await(t, shown, "2")
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/repool/repool/tools/internal/browsertest"
+	"github.com/repool/repool/tools/browsertest"
 	"github.com/repool/repool/tools/internal/page"
 	"github.com/repool/repool/tools/internal/stats"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/repool/repool/tools/browsertest"
 	"github.com/repool/repool/tools/internal/advise"
-	"github.com/repool/repool/tools/internal/browsertest"
 	"github.com/repool/repool/tools/internal/saved"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/repool/repool/tools/browsertest"
 	"github.com/repool/repool/tools/internal/bench/result"
-	"github.com/repool/repool/tools/internal/browsertest"
 	"github.com/repool/repool/tools/internal/cli/clitest"
 	"github.com/repool/repool/tools/internal/saved"
 	"github.com/repool/repool/tools/internal/stats"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/repool/repool/tools/internal/browsertest"
+	"github.com/repool/repool/tools/browsertest"
 	"github.com/repool/repool/tools/internal/cli/clitest"
 	"github.com/repool/repool/tools/internal/load"
 	"github.com/repool/repool/tools/internal/saved"

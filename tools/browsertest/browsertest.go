@@ -1,4 +1,7 @@
 // Package browsertest opens an HTML page in a real, headless browser for a test.
+//
+// It is for the tests of this repository, and may change in any release. It is
+// not internal only because the bench module uses it too.
 package browsertest
 
 import (
@@ -21,24 +24,40 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// A Tab shows one page. Its methods fail the test on an error.
+// Patience bounds a wait that takes a second or two on an idle machine.
+const Patience = 2 * time.Minute
+
+// A Tab shows one page. Its methods fail its test on an error.
 type Tab struct {
-	t   testing.TB
+	t testing.TB
+	*browser
+}
+
+type browser struct {
 	ctx context.Context
 
 	mu       sync.Mutex
-	own      string   // the address of the page itself
+	own      string   // the address of the page itself, without its query
 	problems []string // written by the browser's event loop
 }
 
-// Open starts Chromium or Chrome from PATH and loads html, 1280 pixels wide and
-// in the light theme. Without a browser it skips the test, or fails it when the
-// variable CI is set. The browser ends with the test, which fails if the page
-// threw an exception, logged an error or asked for any other resource.
+// Open is [Start] and then [Tab.Load].
 func Open(t testing.TB, html string) *Tab {
+	t.Helper()
+	tab := Start(t)
+	tab.Load(html)
+	return tab
+}
+
+// Start starts Chromium or Chrome from PATH, 1280 pixels wide and in the light
+// theme. Without a browser it skips the test, or fails it when the variable CI
+// is set. The browser ends with the test, which fails if a page threw an
+// exception, logged an error or asked for any address but its own.
+func Start(t testing.TB) *Tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findBrowser(t)),
+		chromedp.WSURLReadTimeout(Patience),
 		chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
@@ -55,7 +74,7 @@ func Open(t testing.TB, html string) *Tab {
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
 
-	tab := &Tab{t: t, ctx: ctx}
+	tab := &Tab{t, &browser{ctx: ctx}}
 	tab.must(chromedp.Listen(ctx, tab.observe))
 	t.Cleanup(func() {
 		tab.mu.Lock()
@@ -66,9 +85,11 @@ func Open(t testing.TB, html string) *Tab {
 	})
 	tab.Resize(1280, 900)
 	tab.SetDark(false)
-	tab.Load(html)
 	return tab
 }
+
+// For returns the same tab for a subtest.
+func (tab *Tab) For(t testing.TB) *Tab { return &Tab{t, tab.browser} }
 
 func findBrowser(t testing.TB) string {
 	t.Helper()
@@ -91,11 +112,11 @@ func (tab *Tab) observe(event any) {
 	case *runtime.EventExceptionThrown:
 		tab.problems = append(tab.problems, fmt.Sprintf("threw %s %+v", e.ExceptionDetails.Text, e.ExceptionDetails.Exception))
 	case *log.EventEntryAdded:
-		if e.Entry.Level == "error" {
+		if e.Entry.Level == "error" && e.Entry.Source != "network" { // a test may stage an outage
 			tab.problems = append(tab.problems, "logged "+e.Entry.Text)
 		}
 	case *network.EventRequestWillBeSent:
-		if url := e.Request.URL; url != tab.own && !strings.HasPrefix(url, "data:") {
+		if url, _, _ := strings.Cut(e.Request.URL, "?"); url != tab.own && !strings.HasPrefix(url, "data:") {
 			tab.problems = append(tab.problems, "asked for "+url)
 		}
 	}
@@ -116,10 +137,16 @@ func (tab *Tab) Load(html string) {
 		fmt.Fprint(w, html)
 	}))
 	tab.t.Cleanup(server.Close)
+	tab.Visit(server.URL + "/")
+}
+
+// Visit replaces the page with the one at an address.
+func (tab *Tab) Visit(url string) {
+	tab.t.Helper()
 	tab.mu.Lock()
-	tab.own = server.URL + "/"
+	tab.own, _, _ = strings.Cut(url, "?")
 	tab.mu.Unlock()
-	tab.must(chromedp.Do(tab.ctx, chromedp.Navigate(server.URL+"/")))
+	tab.must(chromedp.Do(tab.ctx, chromedp.Navigate(url)))
 }
 
 // Eval returns the value of a JavaScript expression, decoded from JSON.
@@ -143,6 +170,12 @@ func (tab *Tab) Click(selector string) {
 		tab.t.Fatalf("browser: nothing matches %s", selector)
 	}
 	tab.must(chromedp.Do(tab.ctx, chromedp.Click(chromedp.CSS(selector))))
+}
+
+// Type types keys into the first element that a CSS selector matches.
+func (tab *Tab) Type(selector, keys string) {
+	tab.t.Helper()
+	tab.must(chromedp.Do(tab.ctx, chromedp.SendKeys(chromedp.CSS(selector), keys)))
 }
 
 // Resize sets the size of the window, in pixels.
