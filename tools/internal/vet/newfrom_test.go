@@ -105,3 +105,15 @@ func TestNewFromWithoutRepository(t *testing.T) {
 		t.Error(r.Stderr)
 	}
 }
+
+func TestNewFromInASubmodule(t *testing.T) {
+	t.Parallel()
+	dir := repository(t, files{"m.go": "package m\n"})
+	sub := filepath.Join(dir, "sub")
+	write(t, sub, files{"old.go": late})
+	execute(t, sub, "git", "init", "-q")
+	commit(t, sub)
+	commit(t, dir)
+	write(t, sub, files{"new.go": "package m\n\nfunc New(n *int) { pool.Put(n); *n = 1 }\n"})
+	expect(t, dir, "-new-from HEAD ./...", "sub/new.go:3 use-after-put")
+}

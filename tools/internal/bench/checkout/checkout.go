@@ -7,12 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/repool/repool/tools/internal/proc"
+	"github.com/repool/repool/tools/internal/git"
 )
 
 // A Checkout is the files of one commit.
@@ -29,39 +27,30 @@ type Checkout struct {
 // New copies the commit that ref names, in the repository that holds dir, to a
 // place under scratch. Removing scratch is all the cleaning up it needs.
 func New(ctx context.Context, dir, ref, scratch string) (*Checkout, error) {
-	origin, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel")
+	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("-base needs a Git repository: %w", err)
 	}
-	commit, err := git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
-	if err == nil {
-		commit, err = git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+"^{commit}")
-	}
-	if _, refused := errors.AsType[*exec.ExitError](err); refused || strings.HasPrefix(commit, "^") {
-		return nil, fmt.Errorf("unknown ref %q: this repository has no such branch, tag or commit; a shallow clone must fetch it first", ref)
-	}
+	commit, err := repo.Commit(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Commit: commit, Origin: realPath(origin), Root: filepath.Join(realPath(scratch), "src"), scratch: scratch}
+	c := &Checkout{Commit: commit, Origin: realPath(repo.Top), Root: filepath.Join(realPath(scratch), "src"), scratch: scratch}
 	c.Dir = c.Move(dir)
-	if err := c.export(ctx, ".", commit, nil); err != nil {
+	if err := c.export(ctx, repo, ".", commit); err != nil {
 		return nil, fmt.Errorf("cannot check out %s: %w", ref, err)
 	}
 	return c, os.MkdirAll(c.Dir, 0o777) // the commit may be older than dir
 }
 
-// export copies a commit of the repository at the relative path repo, and those
+// export copies a commit of the repository at a relative path, and those
 // of its submodules that are present. It goes through an index of its own: git
 // archive would leave out what is marked export-ignore, and git worktree would
 // write to the repository.
-func (c *Checkout) export(ctx context.Context, repo, commit string, env []string) error {
+func (c *Checkout) export(ctx context.Context, repo *git.Repo, at, commit string) error {
 	index := filepath.Join(c.scratch, "index")
-	if env == nil {
-		env = os.Environ()
-	}
 	run := func(args ...string) (string, error) {
-		return git(ctx, filepath.Join(c.Origin, repo), append(slices.Clip(env), "GIT_INDEX_FILE="+index), append([]string{
+		return repo.With("GIT_INDEX_FILE="+index).Run(ctx, append([]string{
 			"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
 			"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "submodule.recurse=false",
 		}, args...)...)
@@ -69,32 +58,28 @@ func (c *Checkout) export(ctx context.Context, repo, commit string, env []string
 	if _, err := run("read-tree", commit); err != nil {
 		return err
 	}
-	if _, err := run("checkout-index", "--all", "--force", "--prefix="+filepath.ToSlash(filepath.Join(c.Root, repo))+"/"); err != nil {
+	if _, err := run("checkout-index", "--all", "--force", "--prefix="+filepath.ToSlash(filepath.Join(c.Root, at))+"/"); err != nil {
 		return err
 	}
 	entries, err := run("ls-files", "--stage", "-z")
 	if err := errors.Join(err, os.Remove(index)); err != nil {
 		return err
 	}
-	// In a hook, these variables point every command at the outer repository.
-	inner := slices.DeleteFunc(slices.Clone(env), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=")
-	})
 	for entry := range strings.SplitSeq(entries, "\x00") {
-		about, path, _ := strings.Cut(entry, "\t")
+		about, name, _ := strings.Cut(entry, "\t")
 		mode, rest, _ := strings.Cut(about, " ")
 		object, _, _ := strings.Cut(rest, " ")
-		path = filepath.Join(repo, path)
+		path := filepath.Join(at, name)
 		switch {
-		case mode == "160000" && exists(filepath.Join(c.Origin, path, ".git")):
-			if err := c.export(ctx, path, object, inner); err != nil {
+		case mode == git.ModeSubmodule && repo.Submodule(name) != nil:
+			if err := c.export(ctx, repo.Submodule(name), path, object); err != nil {
 				return fmt.Errorf("submodule %s: %w", path, err)
 			}
-		case mode == "120000":
+		case mode == git.ModeLink:
 			if err := c.relink(path); err != nil {
 				return err
 			}
-		case strings.HasPrefix(mode, "100") && filepath.Base(path) == "go.mod":
+		case strings.HasPrefix(mode, git.ModeFile) && filepath.Base(path) == "go.mod":
 			c.modules = append(c.modules, path)
 		}
 	}
@@ -151,11 +136,4 @@ func realPath(path string) string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = dir, env
-	out, err := proc.Output(ctx, cmd)
-	return strings.TrimRight(string(out), "\r\n"), err
 }
