@@ -51,7 +51,7 @@ func (s *session) build(ctx context.Context) ([]*binary, error) {
 		return s.buildTree(ctx, work, alignment(work))
 	}
 
-	s.progress.showf("checking out %s", s.base)
+	s.progress.Showf("checking out %s", s.base)
 	copied, err := checkout.New(ctx, dir, s.base, s.scratch)
 	if err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 	}
 	var binaries []*binary
 	for i, p := range packages {
-		s.progress.showf("building %s in %s", p.ImportPath, t.label)
+		s.progress.Showf("building %s in %s", p.ImportPath, t.label)
 		b := &binary{tree: t, pkg: p.ImportPath, dir: p.Dir, path: filepath.Join(s.scratch, fmt.Sprintf("%s%d.test.exe", t.side, i))}
 		if _, err := t.goCommand(ctx, slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, tags, flags, p.Names(t.patterns))...); err != nil {
 			return nil, fmt.Errorf("cannot build %s in %s:\n%w", p.ImportPath, t.label, err)

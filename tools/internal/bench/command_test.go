@@ -290,16 +290,3 @@ func TestBadCommandLines(t *testing.T) {
 		}
 	}
 }
-
-func TestProgress(t *testing.T) {
-	var screen strings.Builder
-	p := newProgress(&screen)
-	p.showf("not a terminal")
-	p.width = func() int { return 8 }
-	p.showf("much too long")
-	p.showf("a%d", 1)
-	p.clear()
-	if got, want := screen.String(), "\rmuch to\ra1     \r    \r"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

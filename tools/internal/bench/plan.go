@@ -77,7 +77,7 @@ func (s *session) listMembers(ctx context.Context, binaries []*binary) error {
 		procs = []int{0}
 	}
 	for _, b := range binaries {
-		s.progress.showf("listing the benchmarks of %s in %s", b.pkg, b.tree.label)
+		s.progress.Showf("listing the benchmarks of %s in %s", b.pkg, b.tree.label)
 		for _, n := range procs {
 			readings, err := s.execute(ctx, invocation{binary: b, procs: n, pace: pace{1, 1}})
 			if err != nil {

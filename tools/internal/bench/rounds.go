@@ -33,7 +33,7 @@ func (s *session) runRounds(ctx context.Context) error {
 			return nil
 		}
 		start := s.now()
-		s.progress.showf("%d of %d settled, %v left: %s, round %d", settled, len(s.groups),
+		s.progress.Showf("%d of %d settled, %v left: %s, round %d", settled, len(s.groups),
 			s.deadline.Sub(start).Round(time.Second), next.members[0].Stem(), len(next.active()[0].Samples)+1)
 		if !next.calibrated {
 			if err := s.calibrate(ctx, next); err != nil {

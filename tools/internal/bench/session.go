@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/progress"
 )
 
 // A session is one use of the command. One goroutine drives it.
 type session struct {
 	options
 	result   *result.Result
-	progress *progress
+	progress *progress.Line
 	scratch  string // holds every temporary file, those of child processes too
 	random   *rand.Rand
 	now      func() time.Time
@@ -30,7 +31,7 @@ type session struct {
 
 func newSession(o options, stderr io.Writer) *session {
 	s := &session{
-		options: o, result: result.New(), progress: newProgress(stderr),
+		options: o, result: result.New(), progress: progress.New(stderr),
 		random: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now: time.Now,
 	}
 	s.execute = s.executeBinary
@@ -40,7 +41,7 @@ func newSession(o options, stderr io.Writer) *session {
 
 // run fills in s.result, as far as it gets.
 func (s *session) run(ctx context.Context) (err error) {
-	defer s.progress.clear()
+	defer s.progress.Clear()
 	if s.scratch, err = os.MkdirTemp("", "repool-"); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/proc"
+	"github.com/repool/repool/tools/internal/progress"
 	"github.com/repool/repool/tools/internal/saved"
 )
 
@@ -69,7 +70,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	}
 	ctx, stop := proc.UntilHangUp(ctx)
 	defer stop()
-	result, err := p.execute(ctx, newProgress(cmd.ErrWriter))
+	result, err := p.execute(ctx, progress.New(cmd.ErrWriter))
 	if err != nil {
 		return err
 	}

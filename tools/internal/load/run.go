@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/repool/repool/tools/internal/progress"
 	"github.com/repool/repool/tools/internal/saved"
 	"github.com/repool/repool/tools/internal/service"
 	"github.com/repool/repool/tools/internal/stats"
@@ -22,7 +23,7 @@ type side struct {
 }
 
 // execute carries out the plan. When ctx ends, it returns what it has.
-func (p *plan) execute(ctx context.Context, progress *progress) (*Result, error) {
+func (p *plan) execute(ctx context.Context, progress *progress.Line) (*Result, error) {
 	endpoints, err := p.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -97,17 +98,17 @@ func (p *plan) newSide(e *endpoint, index, connections int) *side {
 }
 
 // measure warms the sides up, then runs their rounds, each round in random order.
-func (p *plan) measure(ctx context.Context, sides []*side, progress *progress) {
+func (p *plan) measure(ctx context.Context, sides []*side, progress *progress.Line) {
 	for i, s := range sides {
 		if p.warmUp > 0 && ctx.Err() == nil {
-			progress.say(s.run.prefix() + "warming up")
+			progress.Showf("%swarming up", s.run.prefix())
 			s.driver.round(ctx, quota{time: p.warmUp}, newRecorder())
 		}
 		if target := p.services[i]; target != nil {
 			s.monitor = newMonitor(ctx, target, p.servesPools[target.String()], s.rec)
 		}
 	}
-	defer progress.follow(sides)()
+	defer progress.Follow(func() string { return describe(sides) })()
 
 	// One process behind both URLs is read around every round, to tell their costs apart.
 	shared := len(sides) == 2 && sides[0].monitor != nil && sides[1].monitor != nil &&
