@@ -3,7 +3,7 @@ package repoolotel
 import (
 	"time"
 
-	"go.opentelemetry.io/otel/semconv/v1.45.0/dbconv"
+	"go.opentelemetry.io/otel/semconv/v1.43.0/dbconv"
 
 	"github.com/repool/repool/poolstats"
 )
@@ -61,13 +61,17 @@ func workerInstruments(b *builder) []instrument[poolstats.WorkerStats] {
 func resourceInstruments(b *builder) []instrument[poolstats.ResourceStats] {
 	type stats = poolstats.ResourceStats
 	count := conventional(dbconv.ClientConnectionCountObservable{})
+	// Version 1.45 of the conventions renames this one, and dashboards use either name.
+	most := conventional(dbconv.ClientConnectionMaxObservable{})
+	renamed := most
+	renamed.name = "db.client.connection.limit"
 	return []instrument[stats]{
 		level(b, count.inState(dbconv.ClientConnectionStateIdle),
 			func(s stats) int { return s.Idle }),
 		level(b, count.inState(dbconv.ClientConnectionStateUsed),
 			func(s stats) int { return s.InUse }),
-		limit(b, conventional(dbconv.ClientConnectionLimitObservable{}),
-			1, func(s stats) int { return s.Max }),
+		limit(b, most, 1, func(s stats) int { return s.Max }),
+		limit(b, renamed, 1, func(s stats) int { return s.Max }),
 		level(b, conventional(dbconv.ClientConnectionIdleMinObservable{}),
 			func(s stats) int { return s.MinIdle }),
 		level(b, conventional(dbconv.ClientConnectionPendingRequestsObservable{}),

@@ -3,10 +3,11 @@
 //	registration, err := repoolotel.Register(meterProvider)
 //
 // Resource pools follow the semantic conventions for connection pools, version
-// 1.45.0, where those have an instrument that fits: db.client.connection.count,
-// limit, idle.min, pending_requests and timeouts. The other instruments are
-// named repool.memory.*, repool.workers.* and repool.resource.*, and carry the
-// pool's name in the attribute repool.pool.name.
+// 1.43.0, where those have an instrument that fits: db.client.connection.count,
+// max, idle.min, pending_requests and timeouts. The max is also reported as
+// db.client.connection.limit, its name from version 1.45.0. The other instruments
+// are named repool.memory.*, repool.workers.* and repool.resource.*, and carry
+// the pool's name in the attribute repool.pool.name.
 package repoolotel
 
 import (
@@ -16,6 +17,7 @@ import (
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
+	semconv "go.opentelemetry.io/otel/semconv/v1.43.0"
 
 	"github.com/repool/repool/poolstats"
 )
@@ -35,7 +37,7 @@ func Register(provider metric.MeterProvider) (metric.Registration, error) {
 	if provider == nil {
 		provider = otel.GetMeterProvider()
 	}
-	b := &builder{meter: provider.Meter(scope)}
+	b := &builder{meter: provider.Meter(scope, metric.WithSchemaURL(semconv.SchemaURL))}
 	var (
 		mu        sync.Mutex // guards the kinds, as readers may collect at the same time
 		memory    = kind[poolstats.MemoryStats]{instruments: memoryInstruments(b)}

@@ -48,6 +48,9 @@ func collect(t *testing.T, reader sdkmetric.Reader, pool string) map[string]floa
 	points := map[string]float64{}
 	sum := map[bool]string{true: "counter", false: "level"}
 	for _, scope := range data.ScopeMetrics {
+		if got, want := scope.Scope.SchemaURL, "https://opentelemetry.io/schemas/1.43.0"; got != want {
+			t.Errorf("the schema is %q, want %q", got, want)
+		}
 		for _, m := range scope.Metrics {
 			switch d := m.Data.(type) {
 			case metricdata.Sum[int64]:
@@ -124,6 +127,7 @@ func TestEveryFigureHasItsInstrument(t *testing.T) {
 		"repool.workers.completed counter {task}":               17,
 		"repool.workers.rejected counter {task}":                18,
 		"repool.workers.panics counter {task}":                  19,
+		"db.client.connection.max level {connection}":           21,
 		"db.client.connection.limit level {connection}":         21,
 		"db.client.connection.idle.min level {connection}":      22,
 		"repool.resource.open level {resource}":                 23,
@@ -151,10 +155,10 @@ func TestNoLimitHasNoPoint(t *testing.T) {
 	defer poolstats.RegisterResource(name, func() poolstats.ResourceStats { return poolstats.ResourceStats{} })()
 	points := collect(t, reader, name)
 	if len(points) != 20 {
-		t.Errorf("%d points, want all but the 3 limits: %v", len(points), points)
+		t.Errorf("%d points, want all but the limits: %v", len(points), points)
 	}
 	for key := range points {
-		if strings.Contains(key, ".limit") {
+		if strings.Contains(key, ".limit") || strings.Contains(key, ".max") {
 			t.Errorf("a pool with no limit has %s", key)
 		}
 	}

@@ -1,10 +1,11 @@
 module github.com/repool/repool/contrib/prometheus
 
-go 1.26.0
+go 1.25.0
 
 require (
-	github.com/prometheus/common v0.72.0
-	github.com/repool/repool v0.0.0-20261225163020-577dde98005c
+	github.com/prometheus/client_golang v1.24.1
+	github.com/prometheus/common v0.70.1
+	github.com/repool/repool v0.0.0-20261229052606-8dfd3e1c70a6
 	go.yaml.in/yaml/v2 v2.4.4
 )
 
@@ -13,11 +14,10 @@ require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/kylelemons/godebug v1.1.0 // indirect
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
-	github.com/prometheus/client_golang v1.25.0
-	github.com/prometheus/client_model v0.6.3 // indirect
-	github.com/prometheus/procfs v0.22.0 // indirect
-	golang.org/x/sys v0.48.0 // indirect
-	google.golang.org/protobuf v1.36.12 // indirect
+	github.com/prometheus/client_model v0.6.2 // indirect
+	github.com/prometheus/procfs v0.21.1 // indirect
+	golang.org/x/sys v0.47.0 // indirect
+	google.golang.org/protobuf v1.36.11 // indirect
 )
 
 replace github.com/repool/repool => ../..
