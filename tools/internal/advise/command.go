@@ -2,6 +2,7 @@ package advise
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -40,6 +41,8 @@ func Command() *cli.Command {
 		Usage:       "find the lines where reuse would pay, and how much at most",
 		ArgsUsage:   "URL... | FILE... | -bench REGEXP [PACKAGE...]",
 		Description: description,
+		// A header may hold commas.
+		DisableSliceFlagSeparator: true,
 		Flags: []cli.Flag{
 			&cli.DurationFlag{Name: "for", Usage: "profile a service (default 30s), or each benchmark (default 2s), for this `TIME`", HideDefault: true},
 			&cli.StringFlag{Name: "bench", Usage: "profile the benchmarks that match `REGEXP`"},
@@ -48,6 +51,7 @@ func Command() *cli.Command {
 			&cli.StringSliceFlag{Name: "own", Usage: "count the packages below import `PATH` as yours (default: all but the standard library and dependencies)"},
 			&cli.StringFlag{Name: "source", Value: ".", Usage: "look below `DIR` for source that was built elsewhere"},
 			&cli.IntFlag{Name: "top", Value: 10, Usage: "list at most `N` lines"},
+			&cli.StringSliceFlag{Name: "H", Usage: "send a `HEADER` to the pprof pages; @FILE has one on each line"},
 			&cli.BoolFlag{Name: "k", Usage: "do not check TLS certificates"},
 			&cli.StringFlag{Name: "o", Usage: "save the result in `FILE`, for repool report"},
 			cli.FormatFlag(),
@@ -123,7 +127,7 @@ func checkFlags(cmd *cli.Command) error {
 func gather(ctx context.Context, cmd *cli.Command) (*Result, error) {
 	e, args := newEvidence(), cmd.Args().Slice()
 	opt := options{sourceDir: cmd.String("source"), top: cmd.Int("top")}
-	for _, path := range cmd.StringSlice("own") {
+	for path := range strings.FieldsFuncSeq(strings.Join(cmd.StringSlice("own"), ","), func(r rune) bool { return r == ',' }) {
 		opt.own = append(opt.own, strings.TrimRight(strings.TrimSpace(path), "/."))
 	}
 	var input string
@@ -152,7 +156,8 @@ func isAddress(arg string) bool {
 	hostPort, _, _ := strings.Cut(arg, "/")
 	_, port, _ := net.SplitHostPort(hostPort) // on an error, port is no number
 	_, err := strconv.Atoi(port)
-	return err == nil || strings.Contains(arg, "://")
+	// A file that is not found is named in an error, which a password must not be.
+	return err == nil || strings.Contains(arg, "://") || strings.Contains(arg, "?") && strings.Contains(arg, "=") || strings.Contains(arg, ":") && strings.Contains(arg, "@")
 }
 
 func fromFiles(cmd *cli.Command, e *evidence) (input string, err error) {
@@ -190,16 +195,20 @@ func abridge(names []string) string {
 func fromServices(ctx context.Context, cmd *cli.Command, e *evidence) (input string, err error) {
 	var services []*service.Service
 	var names []string
-	for _, arg := range cmd.Args().Slice() {
+	header, err := service.ReadHeader(ctx, cmd.StringSlice("H"), cmd.Root().Reader)
+	if err != nil {
+		return "", cli.Usagef("-H: %w", err)
+	}
+	for i, arg := range cmd.Args().Slice() {
 		if !isAddress(arg) {
 			return "", cli.Usagef("%s is not a URL; name either services or files", arg)
 		}
-		s, err := service.New(arg, cmd.Bool("k"))
+		s, err := service.New(arg, service.Options{Header: header, TLS: &tls.Config{InsecureSkipVerify: cmd.Bool("k")}})
 		if err != nil {
-			return "", cli.Usagef("%w", err)
+			return "", cli.Usagef("address %d: %w", i+1, err)
 		}
 		defer s.Close()
-		if !slices.Contains(names, s.String()) {
+		if !slices.ContainsFunc(services, s.Is) {
 			services, names = append(services, s), append(names, s.String())
 		}
 	}

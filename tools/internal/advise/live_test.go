@@ -68,3 +68,17 @@ func TestUnreachableService(t *testing.T) {
 	wantRefusal(t, "cannot reach", down.Addr().String())
 	wantRefusal(t, "either services or files", down.Addr().String(), heapProfile().file(t))
 }
+
+func TestCredentialsForPprof(t *testing.T) {
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Key") != "a, b" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		http.NotFound(w, r)
+	}))
+	defer s.Close()
+	wantRefusal(t, "-H for advise", s.URL)
+	wantRefusal(t, "404", "-H", "X-Key: a, b", s.URL)
+	wantRefusal(t, "http://xxxxx@", "ann:secret@"+s.Listener.Addr().String())
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -149,7 +150,7 @@ func parseRate(text string) (vegeta.Rate, error) {
 func (p *plan) setServices(cmd *cli.Command) error {
 	var given []*service.Service
 	for _, address := range splitList(strings.Join(cmd.StringSlice("pprof"), ",")) {
-		s, err := service.New(address, p.insecure)
+		s, err := service.New(address, service.Options{TLS: &tls.Config{InsecureSkipVerify: p.insecure}})
 		if err != nil {
 			return fmt.Errorf("-pprof: %w", err)
 		}
@@ -166,7 +167,7 @@ func (p *plan) setServices(cmd *cli.Command) error {
 	case p.urls[0].Host == p.urls[1].Host:
 		p.services = []*service.Service{given[0], given[0]}
 	default:
-		i := slices.IndexFunc(p.urls, func(u *url.URL) bool { return u.Host == given[0].Host() })
+		i := slices.IndexFunc(p.urls, func(u *url.URL) bool { return service.HostPort(u) == given[0].HostPort() })
 		if i < 0 {
 			return errors.New("the URLs have different hosts, so -pprof needs an address for each, as in -pprof A,B (the same twice for one process)")
 		}

@@ -1,61 +1,41 @@
 // Package service reads the debug pages of a running Go program: those of
-// net/http/pprof, and /debug/pools beside them.
+// net/http/pprof, and /debug/pools beside them. It also reads the addresses and
+// headers that users give, and keeps the secrets in them out of all output.
 package service
 
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
-// ParseURL reads an HTTP address as people type it: the scheme may be left
-// out, and ":6060" means that port on this machine.
-func ParseURL(address string) (*url.URL, error) {
-	text := strings.TrimSpace(address)
-	if strings.HasPrefix(text, ":") {
-		text = "localhost" + text
-	}
-	if scheme, _, ok := strings.Cut(text, "://"); !ok || strings.ContainsAny(scheme, "/?") {
-		text = "http://" + text
-	}
-	u, err := url.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a URL: %w", address, errors.Unwrap(err))
-	}
-	if u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("%q is not an http or https URL", address)
-	}
-	if u.Hostname() == "" {
-		return nil, fmt.Errorf("the URL %q has no host", address)
-	}
-	if port := u.Port(); port != "" {
-		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
-			return nil, fmt.Errorf("the URL %q has a port outside 1 to 65535", address)
-		}
-	}
-	// Package url escapes a space in the path, but one in the query would break the request line.
-	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
-	return u, nil
+// Options say how to reach a service. The zero value is ready to use.
+type Options struct {
+	Header http.Header // sent with every request
+	TLS    *tls.Config
+	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // A Service is a program that serves net/http/pprof. It is reached directly,
 // never through a proxy or a redirect.
 type Service struct {
-	debug  *url.URL // the folder that holds "pprof" and "pools"
-	client *http.Client
+	debug     *url.URL // the folder that holds "pprof" and "pools", with the user's query
+	header    http.Header
+	transport *http.Transport
 }
 
 // New returns the service at an address: its root, or any page below its
-// /debug/pprof. With insecure, its certificate is not checked.
-func New(address string, insecure bool) (*Service, error) {
+// /debug/pprof. A query in the address, such as a token, goes with every request.
+func New(address string, o Options) (*Service, error) {
 	u, err := ParseURL(address)
 	if err != nil {
 		return nil, err
@@ -66,55 +46,87 @@ func New(address string, insecure bool) (*Service, error) {
 	} else {
 		path = strings.TrimSuffix(path, "debug/") + "debug"
 	}
+	query := slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(parameter string) bool {
+		name, _, _ := strings.Cut(parameter, "=")
+		return name == "seconds" || name == "debug" || name == "gc" // these would change the pages
+	})
+	if o.Dial == nil {
+		o.Dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
+	}
 	return &Service{
-		debug: &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: path},
-		client: &http.Client{
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-			Transport: &http.Transport{
-				DialContext:        (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-				TLSClientConfig:    &tls.Config{InsecureSkipVerify: insecure},
-				DisableCompression: true, // compressing would make the service allocate
-			},
+		debug:  &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: path + "/", RawQuery: strings.Join(query, "&")},
+		header: o.Header,
+		transport: &http.Transport{
+			DialContext:        o.Dial,
+			TLSClientConfig:    ForHost(o.TLS, o.Header.Get("Host")),
+			DisableCompression: true, // compressing would make the service allocate
 		},
 	}, nil
 }
 
-// String returns the address of the service's pprof pages, without credentials.
-func (s *Service) String() string { return Redact(s.debug.JoinPath("pprof")) }
+// String returns the address of the service's pprof pages, without secrets.
+func (s *Service) String() string { return s.name("pprof") }
 
-// Host returns the host and port as they were given.
-func (s *Service) Host() string { return s.debug.Host }
+func (s *Service) name(page string) string {
+	u := s.debug.JoinPath(page)
+	u.RawQuery = ""
+	return Redact(u)
+}
+
+// Is reports whether two services have the same address, secrets and all.
+func (s *Service) Is(other *Service) bool { return s.debug.String() == other.debug.String() }
+
+// HostPort returns the host and port that the service's requests go to.
+func (s *Service) HostPort() string { return HostPort(s.debug) }
 
 // Close closes idle connections to the service.
-func (s *Service) Close() { s.client.CloseIdleConnections() }
+func (s *Service) Close() { s.transport.CloseIdleConnections() }
 
 // Open requests a page below /debug, such as "pprof/heap", with a query. Any
 // status but 200 is an error. The caller closes the body.
 func (s *Service) Open(ctx context.Context, page, query string) (io.ReadCloser, error) {
 	u := s.debug.JoinPath(page)
-	u.RawQuery = query
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
-	if err != nil {
-		return nil, err
+	u.RawQuery = strings.Trim(query+"&"+u.RawQuery, "&")
+	var sent atomic.Bool
+	trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { sent.Store(true) }}
+	req := NewRequest(http.MethodGet, u, s.header).WithContext(httptrace.WithClientTrace(ctx, trace))
+	seconds := u.Query().Get("seconds")
+	if seconds != "" {
+		// The transport repeats a GET when a kept connection breaks, which would
+		// profile the service twice. It cannot repeat one with a body, however empty.
+		req.Body = io.NopCloser(strings.NewReader(""))
 	}
-	resp, err := s.client.Do(req)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach %s: %w", s, errors.Unwrap(err))
-	}
-	if resp.StatusCode == http.StatusOK {
+	resp, err := s.transport.RoundTrip(req)
+	switch {
+	case err != nil && seconds != "" && sent.Load() && ctx.Err() == nil:
+		return nil, fmt.Errorf("%s closed the connection with no answer; its WriteTimeout, or a proxy's, may be under the %s s of the profile, so try a shorter -for",
+			s.name(page), seconds)
+	case err != nil:
+		return nil, fmt.Errorf("cannot reach %s: %w", s, err)
+	case resp.StatusCode == http.StatusOK:
 		return resp.Body, nil
 	}
 	defer resp.Body.Close()
-	hint := ""
+	return nil, fmt.Errorf("%s answered %d %s%s", s.name(page), resp.StatusCode, http.StatusText(resp.StatusCode), hint(resp))
+}
+
+// hint explains an answer that is not the page.
+func hint(resp *http.Response) string {
 	switch {
 	case resp.Header.Get("X-Go-Pprof") != "":
 		reason, _ := io.ReadAll(io.LimitReader(resp.Body, 200)) // the status is the error
-		hint = fmt.Sprintf(": %q", strings.TrimSpace(string(reason)))
+		return fmt.Sprintf(": %q", strings.TrimSpace(string(reason)))
 	case resp.StatusCode == http.StatusNotFound:
-		hint = "; does the service import net/http/pprof, and serve it at this address?"
-	case resp.Header.Get("Location") != "":
-		to, _, _ := strings.Cut(resp.Header.Get("Location"), "?") // a login page's query holds secrets
-		hint = fmt.Sprintf("; redirects are not followed, and this one leads to %q", to)
+		return "; does the service import net/http/pprof, and serve it at this address?"
+	case resp.StatusCode == http.StatusUnauthorized, resp.StatusCode == http.StatusForbidden:
+		return "; give credentials in the address, or as a header: -H for advise, -pprof-header for load"
+	case resp.Header.Get("Location") == "":
+		return ""
 	}
-	return nil, fmt.Errorf("%s answered %d %s%s", Redact(u), resp.StatusCode, http.StatusText(resp.StatusCode), hint)
+	to, err := url.Parse(resp.Header.Get("Location"))
+	if err != nil {
+		return "; redirects are not followed"
+	}
+	to.RawQuery = ""
+	return fmt.Sprintf("; redirects are not followed, and this one leads to %q", Redact(to))
 }
