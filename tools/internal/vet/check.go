@@ -14,12 +14,12 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/repool/repool/tools/internal/vet/analyzer"
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/output"
 	"github.com/repool/repool/tools/internal/vet/sketch"
-	"github.com/repool/repool/tools/poolcheck"
 )
 
 // hasSummaries reports whether the analysis needs to look into a dependency.
@@ -27,13 +27,13 @@ func hasSummaries(p *packages.Package) bool { return !sketch.Modelled(p.PkgPath)
 
 // check analyzes packages, and returns the findings in the order of the source.
 func (s *session) check(ctx context.Context, config driver.Config) ([]output.Finding, error) {
-	analyzer := poolcheck.New()
-	if err := analyzer.Flags.Set("kinds", s.kinds); err != nil {
+	checks := analyzer.New(ctx)
+	if err := checks.Flags.Set("kinds", s.kinds); err != nil {
 		return nil, err
 	}
 	var found []output.Finding
 	lines := make(map[string][][]byte)
-	err := config.Analyze(ctx, analyzer, hasSummaries, func(u *driver.Unit, diagnostics []analysis.Diagnostic) {
+	err := config.Analyze(ctx, checks, hasSummaries, func(u *driver.Unit, diagnostics []analysis.Diagnostic) {
 		locate := func(pos token.Pos) output.Location {
 			at := u.Fset.Position(pos)
 			if lines[at.Filename] == nil {

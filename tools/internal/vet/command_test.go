@@ -3,6 +3,7 @@ package vet_test
 import (
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -232,5 +233,38 @@ func TestSARIFDoublesBraces(t *testing.T) {
 	dir := module(t, files{"m.go": strings.Replace(boxed, "return make([]byte, 8)", "return new(struct{})", 1)})
 	if out := run(t, dir, 1, "-format", "sarif").Stdout; !strings.Contains(out, "struct{{}}") {
 		t.Error(out)
+	}
+}
+
+func TestSARIFHasWhatCodeScanningAsksFor(t *testing.T) {
+	t.Parallel()
+	fingerprint := func(source string) string {
+		dir := module(t, files{"m.go": source})
+		out := run(t, dir, 1, "-format", "sarif").Stdout
+		var log struct {
+			Runs []struct {
+				Tool struct {
+					Driver struct {
+						Rules []struct{ FullDescription, Help struct{ Text string } }
+					}
+				}
+				Results []struct {
+					PartialFingerprints struct{ PrimaryLocationLineHash string }
+				}
+			}
+		}
+		if err := json.Unmarshal([]byte(out), &log); err != nil || strings.Contains(out, filepath.ToSlash(dir)) {
+			t.Fatalf("it is no JSON (%v), or names the checkout:\n%s", err, out)
+		}
+		for _, rule := range log.Runs[0].Tool.Driver.Rules {
+			if rule.FullDescription.Text == "" || rule.Help.Text == "" {
+				t.Errorf("a rule lacks its description or help: %+v", rule)
+			}
+		}
+		return log.Runs[0].Results[0].PartialFingerprints.PrimaryLocationLineHash
+	}
+	first, moved, other := fingerprint(late), fingerprint("\n\n"+late), fingerprint(strings.Replace(late, "*n = 1", "*n = 2", 1))
+	if first != moved || first == other {
+		t.Errorf("the fingerprint is %q, %q when its line moves, and %q for another line", first, moved, other)
 	}
 }

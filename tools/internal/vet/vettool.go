@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,8 +11,8 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/vet/analyzer"
 	"github.com/repool/repool/tools/internal/vet/driver"
-	"github.com/repool/repool/tools/poolcheck"
 )
 
 // IsToolCall reports whether the arguments of this process, without its name,
@@ -32,7 +33,7 @@ func RunAsTool() {
 		fmt.Fprintln(os.Stderr, "repool:", err)
 		os.Exit(cli.ExitFailure)
 	}
-	unitchecker.Main(poolcheck.Analyzer)
+	unitchecker.Main(analyzer.New(context.Background()))
 }
 
 // checkRelease explains a package that is too new for this program, which

@@ -31,7 +31,21 @@ func newPlugin(raw any) (register.LinterPlugin, error) {
 	if err := analyzer.Flags.Set("kinds", strings.Join(s.Kinds, ",")); err != nil {
 		return nil, err
 	}
+	run := analyzer.Run
+	analyzer.Run = func(pass *analysis.Pass) (any, error) { return run(withoutRelated(*pass)) }
 	return plugin{analyzer}, nil
+}
+
+// withoutRelated returns a pass that drops the related places of diagnostics.
+// Golangci-lint would make each an issue of its own, which //nolint on the fault
+// does not clear. The message names them anyway.
+func withoutRelated(pass analysis.Pass) *analysis.Pass {
+	report := pass.Report
+	pass.Report = func(d analysis.Diagnostic) {
+		d.Related = nil
+		report(d)
+	}
+	return &pass
 }
 
 func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {

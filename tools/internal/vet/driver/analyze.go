@@ -13,14 +13,14 @@ import (
 
 // Analyze runs an analyzer on the roots and, for its facts, on the wanted
 // dependencies. It calls report with the diagnostics of each root, on one
-// goroutine at a time.
+// goroutine at a time. It returns as soon as ctx is done.
 //
 // The analyzer may have one type of fact, about objects. What it requires may
 // have none.
 func (cfg *Config) Analyze(ctx context.Context, a *analysis.Analyzer, wanted func(*packages.Package) bool, report func(*Unit, []analysis.Diagnostic)) error {
 	var facts sync.Map // types.Object to analysis.Fact
 	var reporting sync.Mutex
-	return cfg.Walk(ctx, wanted, func(u *Unit) error {
+	visit := func(u *Unit) error {
 		var diagnostics []analysis.Diagnostic
 		_, err := run(a, analysis.Pass{
 			Fset: u.Fset, Files: u.Syntax, Pkg: u.Types, TypesInfo: u.TypesInfo, TypesSizes: u.TypesSizes,
@@ -38,13 +38,25 @@ func (cfg *Config) Analyze(ctx context.Context, a *analysis.Analyzer, wanted fun
 		if err != nil {
 			return fmt.Errorf("%s: %w", u.PkgPath, err)
 		}
-		if u.Root {
-			reporting.Lock()
-			defer reporting.Unlock()
+		reporting.Lock()
+		defer reporting.Unlock()
+		if u.Root && ctx.Err() == nil {
 			report(u, diagnostics)
 		}
 		return nil
-	})
+	}
+	walked := make(chan error, 1)
+	go func() { walked <- cfg.Walk(ctx, wanted, visit) }()
+	select {
+	case err := <-walked:
+		return err
+	case <-ctx.Done():
+		// The type checker cannot be interrupted, so it is left to end by itself.
+		// Only a report that is under way is waited for.
+		reporting.Lock()
+		defer reporting.Unlock()
+		return ctx.Err()
+	}
 }
 
 // run runs an analyzer after those that it requires.

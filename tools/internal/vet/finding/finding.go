@@ -32,21 +32,67 @@ var Kinds = []Kind{
 	NonPointer, Ineffective, WrongShape, Leak, Misconfigured,
 }
 
-var summaries = map[Kind]string{
-	Escape:        "Pooled storage outlives its Put",
-	UseAfterPut:   "A value is read or written after its Put",
-	DoublePut:     "A value is put twice",
-	MissingReset:  "The last user's data is visible",
-	UnboundedSize: "Growable storage goes back with no cap",
-	NonPointer:    "Put allocates each time",
-	Ineffective:   "The pool cannot help",
-	WrongShape:    "Get assumes a type or length that New or a Put does not supply",
-	Leak:          "A lease is not ended on some path",
-	Misconfigured: "A repool pool would panic at first use",
+var descriptions = map[Kind]struct{ summary, harm, remedy string }{
+	Escape: {
+		"Pooled storage outlives its Put",
+		"Pooled storage is returned, stored or sent, and also goes back to its pool. Its next user overwrites it.",
+		"Use a copy, or leave the Put to whoever uses the storage last.",
+	},
+	UseAfterPut: {
+		"A value is read or written after its Put",
+		"A value is used after it has gone back to its pool, when another goroutine may have it.",
+		"Move the Put after the last use, or copy what is needed first.",
+	},
+	DoublePut: {
+		"A value is put twice",
+		"A value goes back to its pool twice, so two users can get it at once.",
+		"Put it once on each path, deferred calls included.",
+	},
+	MissingReset: {
+		"The last user's data is visible",
+		"One user of a pooled value leaves data in it, and the next one relies on it or can see it.",
+		"Reset every field before each Put, or after each Get.",
+	},
+	UnboundedSize: {
+		"Growable storage goes back with no cap",
+		"Storage that grows with its input is kept whatever its size, so one large use can pin memory for good.",
+		"Skip the Put when the capacity is over a limit, or use a repool pool.",
+	},
+	NonPointer: {
+		"Put allocates each time",
+		"A slice or a struct is put in a sync.Pool, which allocates to make an interface of it.",
+		"Pool a pointer, or use a repool pool.",
+	},
+	Ineffective: {
+		"The pool cannot help",
+		"The pool is always empty, or the costly part of its values is allocated anew at each use.",
+		"Keep the pool for long, give each value back promptly, and keep its storage with it.",
+	},
+	WrongShape: {
+		"Get assumes a type or length that New or a Put does not supply",
+		"The code after Get panics or misbehaves on a value that New makes or that a Put gives back.",
+		"Make New, Get and Put agree on one type and size.",
+	},
+	Leak: {
+		"A lease is not ended on some path",
+		"A resource is acquired and never given back, so its pool loses a place for good.",
+		"Defer the lease's Release, or use the pool's Do method.",
+	},
+	Misconfigured: {
+		"A repool pool would panic at first use",
+		"The fields of a pool contradict each other, or lack what its type of value needs.",
+		"Set the field that the message names.",
+	},
 }
 
 // Summary says in a few words what the kind means.
-func (k Kind) Summary() string { return summaries[k] }
+func (k Kind) Summary() string { return descriptions[k].summary }
+
+// Harm says in full what goes wrong.
+func (k Kind) Harm() string { return descriptions[k].harm }
+
+// Remedy says what mends most faults of the kind.
+func (k Kind) Remedy() string { return descriptions[k].remedy }
 
 // Advice reports whether the kind is about cost rather than corruption.
 func (k Kind) Advice() bool { return k == UnboundedSize || k == NonPointer }

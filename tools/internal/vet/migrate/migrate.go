@@ -13,10 +13,10 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/repool/repool/tools/internal/vet/analyzer"
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/finding"
-	"github.com/repool/repool/tools/poolcheck"
 )
 
 // A Pool says what becomes of one sync.Pool.
@@ -51,7 +51,7 @@ func none(*packages.Package) bool { return false }
 func Prepare(ctx context.Context, config driver.Config) (*Plan, error) {
 	config.Tests = true
 	plan := &Plan{config: config}
-	err := config.Analyze(ctx, poolcheck.Analyzer, none, func(u *driver.Unit, found []analysis.Diagnostic) {
+	err := config.Analyze(ctx, analyzer.New(ctx), none, func(u *driver.Unit, found []analysis.Diagnostic) {
 		pools, changes := rewrite(u, slices.ContainsFunc(found, isLateUse))
 		for _, p := range pools {
 			p.File = config.Short(p.File)

@@ -1,6 +1,9 @@
 package output
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -30,9 +33,8 @@ type (
 		Tool struct {
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
-		Bases      map[string]sarifArtifact `json:"originalUriBaseIds"`
-		ColumnKind string                   `json:"columnKind"`
-		Results    []sarifResult            `json:"results"`
+		ColumnKind string        `json:"columnKind"`
+		Results    []sarifResult `json:"results"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`
@@ -41,20 +43,23 @@ type (
 		Rules   []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
-		ID          string    `json:"id"`
-		Description sarifText `json:"shortDescription"`
-		Help        string    `json:"helpUri"`
-		Default     struct {
+		ID      string    `json:"id"`
+		Short   sarifText `json:"shortDescription"`
+		Full    sarifText `json:"fullDescription"`
+		Help    sarifText `json:"help"`
+		HelpURI string    `json:"helpUri"`
+		Default struct {
 			Level string `json:"level"`
 		} `json:"defaultConfiguration"`
 	}
 	sarifResult struct {
-		Rule      string          `json:"ruleId"`
-		RuleIndex int             `json:"ruleIndex"`
-		Level     string          `json:"level"`
-		Message   sarifText       `json:"message"`
-		Locations []sarifLocation `json:"locations"`
-		Related   []sarifLocation `json:"relatedLocations,omitempty"`
+		Rule         string            `json:"ruleId"`
+		RuleIndex    int               `json:"ruleIndex"`
+		Level        string            `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    []sarifLocation   `json:"locations"`
+		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -101,29 +106,40 @@ func WriteSARIF(w io.Writer, tool, dir string, found []Finding) error {
 
 func newSARIF(tool string, found []Finding, root string) sarifLog {
 	run := sarifRun{
-		Bases:      map[string]sarifArtifact{sarifBase: {URI: strings.TrimSuffix(fileURI(root), "/") + "/"}},
 		ColumnKind: "utf16CodeUnits",
 		Results:    []sarifResult{},
 	}
 	run.Tool.Driver = sarifDriver{Name: tool, Version: cli.Version(), URI: manual}
 	for _, k := range finding.Kinds {
-		rule := sarifRule{ID: string(k), Description: sarifText{k.Summary()}, Help: manual + "#" + string(k)}
+		rule := sarifRule{ID: string(k), Short: sarifText{k.Summary()}, Full: sarifText{k.Harm()}, HelpURI: manual + "#" + string(k)}
+		rule.Help.Text = k.Remedy() + " Examples: " + rule.HelpURI
 		rule.Default.Level = level(k)
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)
 	}
+	repeats := make(map[string]int)
 	for _, f := range found {
 		result := sarifResult{
 			Rule: string(f.Kind), RuleIndex: slices.Index(finding.Kinds, f.Kind), Level: level(f.Kind),
 			Message: sarifText{sarifBraces.Replace(f.Message)}, Locations: []sarifLocation{f.sarif(root)},
 		}
+		// Code scanning tells by this key that an alert is the same after its line has moved.
+		hash := lineHash(f, result.Locations[0].Physical.Artifact.URI)
+		repeats[hash]++
+		result.Fingerprints = map[string]string{"primaryLocationLineHash": fmt.Sprintf("%s:%d", hash, repeats[hash])}
 		for i, r := range f.Related {
 			l := r.sarif(root)
-			l.ID, l.Message.Text = i+1, r.Message
+			l.ID, l.Message.Text = i+1, sarifBraces.Replace(r.Message)
 			result.Related = append(result.Related, l)
 		}
 		run.Results = append(run.Results, result)
 	}
 	return sarifLog{"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "2.1.0", []sarifRun{run}}
+}
+
+// lineHash identifies a finding by what stays when its line moves or is indented anew.
+func lineHash(f Finding, file string) string {
+	sum := sha256.Sum256(fmt.Append(nil, []string{file, f.Declaration, string(f.Kind)}, strings.Fields(f.Text)))
+	return hex.EncodeToString(sum[:8])
 }
 
 func level(k finding.Kind) string {

@@ -45,6 +45,7 @@ type key struct {
 type node struct {
 	key
 	id       uint64
+	depth    int // how many nodes are above it
 	parent   *node
 	root     *node
 	region   *node
@@ -88,7 +89,7 @@ func (t *tracer) child(parent *node, k key) *node {
 	nk := nodeKey{parent: parent, key: k}
 	n := t.nodes[nk]
 	if n == nil {
-		n = &node{key: k, id: mix(uint64(len(t.nodes)), 2), parent: parent, root: parent.root, region: parent.region}
+		n = &node{key: k, id: mix(uint64(len(t.nodes)), 2), depth: parent.depth + 1, parent: parent, root: parent.root, region: parent.region}
 		n.vague = parent.vague || k.link == later
 		n.view = parent.view
 		if k.link == deref {

@@ -17,6 +17,7 @@ package trace
 
 import (
 	"cmp"
+	"context"
 	"go/token"
 	"slices"
 
@@ -35,6 +36,7 @@ const (
 	tinySize    = 24     // a callee this small is always followed
 	fineStates  = 8      // paths kept apart at one block for small differences
 	maxStates   = 24     // paths kept apart at all
+	maxNesting  = 16     // steps from a root to a field that a walk looks into
 	maxFacts    = 32
 )
 
@@ -74,9 +76,12 @@ type attempt struct {
 }
 
 // Check returns the faults in a package, and marks its open functions.
-func Check(pkg *sketch.Package) []finding.Finding {
+func Check(ctx context.Context, pkg *sketch.Package) []finding.Finding {
 	c := &checker{pkg: pkg, heavy: make(map[*sketch.Func]bool)}
 	for root := range pkg.Roots() {
+		if ctx.Err() != nil {
+			return nil
+		}
 		t := c.tracer(root)
 		t.run()
 		if t.again {

@@ -183,6 +183,9 @@ func (t *tracer) fields(v *value, addr *node, visit func(n *node, p *value)) {
 		}
 		addr = v.ref.parent
 	}
+	if addr.depth >= maxNesting {
+		return
+	}
 	for _, p := range v.parts {
 		if p.key.link == field {
 			t.child(addr, p.key)

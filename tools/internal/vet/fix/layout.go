@@ -1,4 +1,4 @@
-package poolcheck
+package fix
 
 import (
 	"go/ast"

@@ -1,4 +1,5 @@
-package poolcheck
+// Package fix writes the edits that mend a finding, where the remedy is certain.
+package fix
 
 import (
 	"go/ast"
@@ -23,8 +24,8 @@ type fixer struct {
 	*finding.Finding
 }
 
-// suggest returns the fix for f, if the code has the plain form that it needs.
-func suggest(pass *analysis.Pass, root inspector.Cursor, f *finding.Finding) []analysis.SuggestedFix {
+// Suggest returns the fix for f, if the code has the plain form that it needs.
+func Suggest(pass *analysis.Pass, root inspector.Cursor, f *finding.Finding) []analysis.SuggestedFix {
 	stmt, ok := statementAt(root, f.Pos)
 	if f.Fix == finding.NoFix || !ok || pass.Fset.File(f.Pos).Name() != pass.Fset.Position(f.Pos).Filename {
 		return nil // the last: the file was made by cgo or another generator
