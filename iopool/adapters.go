@@ -1,6 +1,7 @@
 package iopool
 
 import (
+	"iter"
 	"reflect"
 	"sync"
 	"time"
@@ -73,8 +74,8 @@ func WebSocketBuffers(writeBufferSize int) *WebSocketBufferPool {
 		p, _ = webSocketPools.LoadOrStore(size, &WebSocketBufferPool{repool.Pool[any]{
 			Name:  "iopool.websocket",
 			New:   func() any { return nil }, // only the library can make its private type
-			Size:  func(v any) int { return bytesIn(reflect.ValueOf(v)) },
-			Dirty: true,
+			Size:  bytesIn,
+			Dirty: true, // Put cleans
 		}})
 	}
 	return p.(*WebSocketBufferPool)
@@ -83,21 +84,40 @@ func WebSocketBuffers(writeBufferSize int) *WebSocketBufferPool {
 // Get returns a value that was Put, or nil if there is none.
 func (p *WebSocketBufferPool) Get() any { return p.pool.Get() }
 
-// Put keeps v for a later Get.
-func (p *WebSocketBufferPool) Put(v any) { p.pool.Put(v) }
+// Put zeroes the buffer in v, and keeps v for a later Get.
+func (p *WebSocketBufferPool) Put(v any) {
+	for buf := range buffersIn(v) {
+		clear(buf)
+	}
+	p.pool.Put(v)
+}
 
-// bytesIn returns the capacity of the slices in v, or in the struct that it is or
-// points to.
-func bytesIn(v reflect.Value) (n int) {
-	switch v = reflect.Indirect(v); v.Kind() {
-	case reflect.Slice:
-		return v.Cap() * int(v.Type().Elem().Size())
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if f := v.Field(i); f.Kind() == reflect.Slice {
-				n += bytesIn(f)
+func bytesIn(v any) (n int) {
+	for buf := range buffersIn(v) {
+		n += len(buf)
+	}
+	return n
+}
+
+// buffersIn yields the byte slice that v is or points to, or those in the struct
+// that it is or points to, each up to its capacity.
+func buffersIn(v any) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		visit := func(f reflect.Value) bool {
+			if f.Kind() != reflect.Slice || f.Type().Elem().Kind() != reflect.Uint8 {
+				return true
+			}
+			return yield(f.Bytes()[:f.Cap()])
+		}
+		value := reflect.Indirect(reflect.ValueOf(v))
+		if value.Kind() != reflect.Struct {
+			visit(value)
+			return
+		}
+		for i := range value.NumField() {
+			if !visit(value.Field(i)) {
+				return
 			}
 		}
 	}
-	return n
 }

@@ -5,12 +5,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
-
-	"github.com/repool/repool"
 )
-
-// bufferStorage can be Dirty because a Buffer shows only what was written to it.
-var bufferStorage = repool.SlicePool[byte]{Name: "iopool.buffers", Dirty: true}
 
 // A Buffer collects bytes in pooled storage, and can send them as the body of
 // HTTP requests. The storage goes back once the Buffer is closed and the
@@ -20,8 +15,8 @@ var bufferStorage = repool.SlicePool[byte]{Name: "iopool.buffers", Dirty: true}
 // may be called from several goroutines.
 type Buffer struct {
 	mu     sync.Mutex // guards the rest, and the fields of its bodies
-	data   []byte     // only grows, until it is released
-	bodies int        // that are open
+	block             // its data only grows, until it is released
+	bodies int32      // that are open
 	closed bool
 }
 
@@ -42,10 +37,10 @@ func add[S string | []byte](b *Buffer, s S) (int, error) {
 		return len(s), nil
 	}
 	// s may be the Buffer's own bytes, so those go back only after the copy.
-	grown := bufferStorage.Get(len(b.data) + max(len(s), len(b.data), minBuffer))
-	grown = append(append(grown[:0], b.data...), s...)
+	grown := bufferDemand.get(len(b.data) + max(len(s), len(b.data), minBuffer))
+	grown.data = append(append(grown.data, b.data...), s...)
 	b.release()
-	b.data = grown
+	b.block = grown
 	return len(s), nil
 }
 
@@ -82,11 +77,6 @@ func (b *Buffer) releaseIfDone() {
 	if b.done() {
 		b.release()
 	}
-}
-
-func (b *Buffer) release() {
-	bufferStorage.Put(b.data)
-	b.data = nil
 }
 
 // NewRequest is [http.NewRequestWithContext] with the Buffer's present contents

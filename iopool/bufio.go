@@ -21,21 +21,31 @@ import (
 // no two powers of two are. A blank of the wrong size is made anew.
 type blanks[B interface{ Size() int }] struct {
 	name  string
+	clear func(B)                             // zeroes the buffer
 	pools [251]atomic.Pointer[repool.Pool[B]] // each is set once
 }
 
 func (b *blanks[B]) pool(size int) *repool.Pool[B] {
 	slot := &b.pools[size%len(b.pools)]
 	if slot.Load() == nil {
-		slot.CompareAndSwap(nil, &repool.Pool[B]{Name: b.name, Dirty: true, Size: B.Size})
+		slot.CompareAndSwap(nil, &repool.Pool[B]{Name: b.name, Reset: b.clear, Size: B.Size})
 	}
 	return slot.Load()
 }
 
 var (
-	blankReaders = blanks[*bufio.Reader]{name: "iopool.bufio.readers"}
-	blankWriters = blanks[*bufio.Writer]{name: "iopool.bufio.writers"}
+	blankReaders = blanks[*bufio.Reader]{name: "iopool.bufio.readers", clear: clearReader}
+	blankWriters = blanks[*bufio.Writer]{name: "iopool.bufio.writers", clear: clearWriter}
 )
+
+// clearReader zeroes the buffer of a reader that has not read since its Reset.
+func clearReader(r *bufio.Reader) {
+	buf, _ := r.Peek(0)
+	clear(buf[:cap(buf)])
+}
+
+// clearWriter zeroes the buffer of a writer that has nothing buffered.
+func clearWriter(w *bufio.Writer) { clear(w.AvailableBuffer()[:w.Available()]) }
 
 // The sizes that package bufio puts in place of smaller ones.
 const (
@@ -54,6 +64,7 @@ type BufioReader struct {
 	own   bufio.Reader  // what Reader points to, unless that is the user's
 	blank *bufio.Reader // nil if it is the user's
 	in    inlet
+	spare [minReaderSize]byte // the buffer of own after Close
 }
 
 // NewBufioReader is [bufio.NewReaderSize] with a pooled buffer, which Close gives
@@ -104,14 +115,16 @@ func (b *BufioReader) Close() error {
 		return nil
 	}
 	if b.blank == nil {
-		b.own, b.Reader = *closedReader(), &b.own
+		closedReader(&b.own, b.spare[:])
+		b.Reader = &b.own
 		return nil
 	}
 	pool := blankReaders.pool(b.blank.Size())
 	if was&inletBusy != 0 {
 		*b.blank = bufio.Reader{}
 	} else {
-		b.own, b.in.src = *closedReader(), nil
+		closedReader(&b.own, b.spare[:])
+		b.in.src = nil
 	}
 	pool.Put(b.blank)
 	return nil
@@ -155,15 +168,16 @@ func (in *inlet) WriteTo(w io.Writer) (int64, error) {
 // where that type is needed.
 //
 // Like a bufio.Writer it is for one goroutine at a time, though calls to Close
-// may overlap each other. A slice from AvailableBuffer ends with Close.
+// and Abort may overlap. A slice from AvailableBuffer ends with Close.
 type BufioWriter struct {
 	*bufio.Writer
 
 	own   bufio.Writer  // what Writer points to, unless that is the user's
 	blank *bufio.Writer // nil if it is the user's
 
-	mu       sync.Mutex // held by Close; guards the rest
+	mu       sync.Mutex // held by Close and Abort; guards the rest
 	closed   bool
+	spare    [1]byte // the buffer of own after Close
 	closeErr error
 }
 
@@ -218,26 +232,26 @@ func (b *BufioWriter) Close() error {
 	return b.closeErr
 }
 
+// Abort discards what is buffered and gives the buffer back. After Close it does
+// nothing. A writer that was buffered already is its owner's, and is left as it is.
+//
+// Close after Abort writes nothing. It returns [ErrClosed] if bytes were discarded,
+// and otherwise nil.
+func (b *BufioWriter) Abort() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.closed {
+		if b.closed = true; b.own.Buffered() > 0 {
+			b.closeErr = ErrClosed
+		}
+		b.release()
+	}
+}
+
 func (b *BufioWriter) release() {
-	b.own, b.Writer = *closedWriter(), &b.own
+	closedWriter(&b.own, b.spare[:])
+	b.Writer = &b.own
 	if b.blank != nil {
 		blankWriters.pool(b.blank.Size()).Put(b.blank)
 	}
 }
-
-// Closed handles are copies of these, and share buffers that nothing writes to:
-// the reader's source gives no bytes, and the writer has failed for good.
-var (
-	closedReader = sync.OnceValue(func() *bufio.Reader { return bufio.NewReaderSize(closedStream{}, minReaderSize) })
-	closedWriter = sync.OnceValue(func() *bufio.Writer {
-		w := bufio.NewWriterSize(closedStream{}, 1)
-		_ = w.WriteByte(0) // leaves AvailableBuffer no room
-		_ = w.Flush()
-		return w
-	})
-)
-
-type closedStream struct{}
-
-func (closedStream) Read([]byte) (int, error)  { return 0, ErrClosed }
-func (closedStream) Write([]byte) (int, error) { return 0, ErrClosed }

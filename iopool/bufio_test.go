@@ -134,6 +134,33 @@ func TestClosedBufioLeavesTheNextUserAlone(t *testing.T) {
 	wantBytes(t, "next stream", next.Bytes(), []byte("minemine"))
 }
 
+func TestClosedBufioSharesNothing(t *testing.T) {
+	watch(t)
+	var readers []*bufio.Reader
+	var writers []*bufio.Writer
+	var got [4]bytes.Buffer
+	for i := range got {
+		var src io.Reader = new(bytes.Buffer)
+		dst := io.Discard
+		if i%2 == 1 { // which the handles only borrow
+			src, dst = bufio.NewReader(src), bufio.NewWriter(dst)
+		}
+		r, w := iopool.NewBufioReader(src, 64), iopool.NewBufioWriter(dst, 64)
+		r.Close()
+		w.Close()
+		readers, writers = append(readers, r.Reader), append(writers, w.Writer)
+		readers[i].Reset(strings.NewReader(fmt.Sprint(i, i)))
+		must(readers[i].Peek(3))
+		writers[i].Reset(&got[i])
+		must(fmt.Fprint(writers[i], i))
+	}
+	for i := range got {
+		wantBytes(t, "read", must(io.ReadAll(readers[i])), fmt.Append(nil, i, i))
+		wantErr(t, "Flush", writers[i].Flush(), nil)
+		wantBytes(t, "written", got[i].Bytes(), fmt.Append(nil, i))
+	}
+}
+
 func TestBufioReset(t *testing.T) {
 	watch(t)
 	var first, next bytes.Buffer

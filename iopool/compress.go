@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/repool/repool"
@@ -24,12 +25,13 @@ type compressor struct {
 	level   int
 	out     outlet
 	header  *gzip.Header // the user's, until the encoder has been given it
+	written bool         // the user has written to it
 }
 
 // reset is the one Reset of each use. It comes at Put, where it also makes the
 // encoder forget the user's header and errors.
 func (c *compressor) reset() {
-	c.out, c.header = outlet{}, nil
+	c.out, c.header, c.written = outlet{}, nil, false
 	c.encoder.Reset(&c.out)
 }
 
@@ -43,10 +45,11 @@ func (c *compressor) ready() encoder {
 	return c.encoder
 }
 
-// An outlet passes writes on. It reports short ones, which encoders overlook.
+// An outlet passes writes on. It reports short ones, which encoders overlook, and
+// hides their spare capacity, where the encoder has earlier users' bytes.
 type outlet struct{ dst io.Writer }
 
-func (o *outlet) Write(p []byte) (int, error) { return writeWhole(o.dst, p) }
+func (o *outlet) Write(p []byte) (int, error) { return writeWhole(o.dst, slices.Clip(p)) }
 
 // WriteString saves gzip from copying the strings of its header.
 func (o *outlet) WriteString(s string) (int, error) {
@@ -107,6 +110,7 @@ func (w *writer) write(p []byte) (int, error) {
 	if w.c == nil {
 		return 0, ErrClosed
 	}
+	w.c.written = w.c.written || len(p) > 0
 	return w.c.ready().Write(p)
 }
 
@@ -128,4 +132,15 @@ func (w *writer) close() error {
 		w.closeErr = c.ready().Close()
 	}
 	return w.closeErr
+}
+
+func (w *writer) abort() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c := w.c; c != nil {
+		if w.c = nil; c.written {
+			w.closeErr = ErrClosed
+		}
+		w.pool.Put(c)
+	}
 }

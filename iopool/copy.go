@@ -17,7 +17,7 @@ import (
 // copySize is the size of buffer that io.Copy and httputil.ReverseProxy use.
 const copySize = 32 << 10
 
-var copyBuffers = repool.Pool[*[copySize]byte]{Name: "iopool.copy", Dirty: true}
+var copyBuffers = repool.Pool[*[copySize]byte]{Name: "iopool.copy"}
 
 // Copy is [io.Copy] with a pooled buffer.
 //
@@ -45,6 +45,11 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 		}
 		return from.WriteTo(dst)
 	}
+	return readInto(dst, src)
+}
+
+// readInto is the rest of Copy, once the source's WriteTo is out of the question.
+func readInto(dst io.Writer, src io.Reader) (int64, error) {
 	to, ok := dst.(io.ReaderFrom)
 	switch {
 	case !ok || isBare(dst):
@@ -53,7 +58,7 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 		if w, ok := asSizedResponse(dst); ok {
 			return copyToResponse(w, src)
 		}
-		return to.ReadFrom(&pooledReader{src})
+		return to.ReadFrom(&pooledReader{src, dst})
 	case isBare(src):
 		return io.Copy(dst, src) // calls ReadFrom, with the WriteTo of src hidden
 	}
@@ -97,10 +102,14 @@ func writesThrough(dst io.Writer) bool {
 func needsWriteTo(dst io.Writer) bool { return socketKind(dst) == unixStream }
 
 // A pooledWriter or a pooledReader is passed to a method that may end in io.Copy,
-// which then finds ReadFrom or WriteTo and makes no buffer.
+// which then finds ReadFrom or WriteTo and makes no buffer. Those go on to call
+// what io.Copy would have, since a ReadFrom may send what a Write holds back.
 type (
 	pooledWriter struct{ io.Writer }
-	pooledReader struct{ io.Reader }
+	pooledReader struct {
+		io.Reader
+		givenTo io.Writer // whose ReadFrom is under way
+	}
 )
 
 func (w *pooledWriter) ReadFrom(r io.Reader) (int64, error) {
@@ -112,7 +121,17 @@ func (w *pooledWriter) ReadFrom(r io.Reader) (int64, error) {
 
 func (w *pooledWriter) WriteString(s string) (int, error) { return io.WriteString(w.Writer, s) }
 
-func (r *pooledReader) WriteTo(w io.Writer) (int64, error) { return copyPooled(w, r.Reader) }
+func (r *pooledReader) WriteTo(w io.Writer) (int64, error) {
+	if mayBeSame(w, r.givenTo) { // its ReadFrom is the caller
+		return copyPooled(w, r.Reader)
+	}
+	return readInto(w, r.Reader)
+}
+
+// mayBeSame is a == b, or true where that would panic.
+func mayBeSame(a, b io.Writer) bool {
+	return reflect.TypeOf(a) == reflect.TypeOf(b) && (!reflect.ValueOf(a).Comparable() || a == b)
+}
 
 // copyPooled copies with Read and Write alone.
 func copyPooled(dst io.Writer, src io.Reader) (written int64, err error) {

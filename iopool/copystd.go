@@ -16,8 +16,9 @@ func copyString(dst io.Writer, src *strings.Reader) (int64, error) {
 	if _, ok := dst.(io.StringWriter); ok || src.Len() == 0 {
 		return src.WriteTo(dst)
 	}
-	text := bufferStorage.Get(src.Len())
-	defer bufferStorage.Put(text)
+	b := stringDemand.get(src.Len())
+	defer b.release()
+	text := b.data[:src.Len()]
 	_, _ = src.Read(text) // fills it
 	n, err := writeWhole(dst, text)
 	_, _ = src.Seek(int64(n-len(text)), io.SeekCurrent) // back over what was not written

@@ -1,6 +1,7 @@
 package iopool_test
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -92,17 +93,70 @@ func TestCopyGivesTheSameResponse(t *testing.T) {
 	}
 }
 
+// Middleware that keeps sendfile within reach, in the ways that it is written.
+type (
+	copyingResponse    struct{ http.ResponseWriter }
+	delegatingResponse struct{ http.ResponseWriter }
+)
+
+func (w *copyingResponse) ReadFrom(r io.Reader) (int64, error) { return io.Copy(w.ResponseWriter, r) }
+
+func (w delegatingResponse) ReadFrom(r io.Reader) (int64, error) {
+	return w.ResponseWriter.(io.ReaderFrom).ReadFrom(r)
+}
+
+var middleware = map[string]func(http.ResponseWriter) io.Writer{
+	"none":       func(w http.ResponseWriter) io.Writer { return w },
+	"copying":    func(w http.ResponseWriter) io.Writer { return &copyingResponse{w} },
+	"delegating": func(w http.ResponseWriter) io.Writer { return delegatingResponse{w} },
+	"layers": func(w http.ResponseWriter) io.Writer {
+		return &copyingResponse{&copyingResponse{delegatingResponse{&copyingResponse{w}}}}
+	},
+	"bufio": func(w http.ResponseWriter) io.Writer { return bufio.NewWriter(&copyingResponse{w}) },
+}
+
 // The handler cannot flush while Copy waits for the source, so Copy must send what io.Copy sends.
 func TestCopyStreamsAResponse(t *testing.T) {
-	watch(t)
-	for declared, sent := range map[int]int{2000: 1000, -1: 512} {
-		more, end := io.Pipe()
-		defer end.Close()
-		piece := sample(seeded(1), 1000)
-		resp := respond(t, iopool.Copy, onlyReader{io.MultiReader(bytes.NewReader(piece), more)}, declared)
-		defer resp.Body.Close()
-		got := make([]byte, sent)
-		must(io.ReadFull(resp.Body, got))
-		wantBytes(t, "before the source has ended", got, piece[:sent])
+	piece := sample(seeded(1), 1000)
+	sources := map[string]func(io.Reader) io.Reader{
+		"plain": func(r io.Reader) io.Reader { return r },
+		"bufio": func(r io.Reader) io.Reader { return bufio.NewReader(r) },
+	}
+	for name, wrap := range middleware {
+		for kind, source := range sources {
+			for declared, sent := range map[int]int{2000: 1000, -1: 512} {
+				t.Run(fmt.Sprint(name, " ", kind, " ", declared), func(t *testing.T) {
+					watch(t)
+					more, end := io.Pipe()
+					defer end.Close()
+					copyFunc := func(w io.Writer, r io.Reader) (int64, error) { return iopool.Copy(wrap(w.(http.ResponseWriter)), r) }
+					resp := respond(t, copyFunc, source(onlyReader{io.MultiReader(bytes.NewReader(piece), more)}), declared)
+					defer resp.Body.Close()
+					got := make([]byte, sent)
+					must(io.ReadFull(resp.Body, got))
+					wantBytes(t, "before the source has ended", got, piece[:sent])
+				})
+			}
+		}
+	}
+}
+
+// A selfFilling response's ReadFrom asks the source to write to it. It cannot be compared.
+type selfFilling struct {
+	http.ResponseWriter
+	calls map[string]int
+}
+
+func (w selfFilling) ReadFrom(r io.Reader) (int64, error) {
+	w.calls["ReadFrom"]++
+	return r.(io.WriterTo).WriteTo(w)
+}
+
+func TestCopyCallsReadFromOnce(t *testing.T) {
+	recorder := httptest.NewRecorder()
+	dst := selfFilling{recorder, map[string]int{}}
+	must(iopool.Copy(dst, onlyReader{strings.NewReader("data")}))
+	if wantBytes(t, "copy", recorder.Body.Bytes(), []byte("data")); dst.calls["ReadFrom"] != 1 {
+		t.Errorf("ReadFrom was called %d times", dst.calls["ReadFrom"])
 	}
 }

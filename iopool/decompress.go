@@ -33,6 +33,7 @@ type decompressors struct {
 func (d *decompressor) reset() {
 	if d.buffered.Size() > 0 {
 		d.buffered.Reset(nil)
+		clearReader(&d.buffered)
 	}
 	if d.decoder != nil {
 		d.parking.Reset(d.home.header)

@@ -9,8 +9,10 @@
 //   - Close may be called again, from several goroutines, and after an error.
 //   - After Close a handle fails with [ErrClosed]. It is never reused, so it
 //     cannot touch the next user's stream.
+//   - A writer also has Abort, which gives the memory back and writes nothing more.
 //   - A handle that is not closed is left to the garbage collector.
 //   - Nothing idle keeps a user's reader, writer, error or header alive.
+//   - No slice that a user's code is given has another user's bytes, up to its capacity.
 //
 // The pools are shared by the whole program, and let go of what is not in
 // demand. Package poolstats lists them under names that begin with "iopool.".

@@ -17,6 +17,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"testing/iotest"
 
 	"github.com/repool/repool/iopool"
 )
@@ -93,6 +94,32 @@ func ExampleNewBufioWriter() {
 		log.Fatal(err)
 	}
 	// Output: Close flushes
+}
+
+func ExampleBufioWriter_Abort() {
+	w := iopool.NewBufioWriter(os.Stdout, 4096)
+	fmt.Fprintln(w, "half an answer")
+	w.Abort()
+	fmt.Println(w.Close())
+	// Output: iopool: use after Close
+}
+
+func ExampleGzipWriter_Abort() {
+	pack := func(w io.Writer, src io.Reader) error {
+		zw, err := iopool.NewGzipWriter(w, gzip.BestSpeed)
+		if err != nil {
+			return err
+		}
+		defer zw.Abort() // does nothing after Close
+		if _, err := iopool.Copy(zw, src); err != nil {
+			return err
+		}
+		return zw.Close()
+	}
+	var packed bytes.Buffer
+	err := pack(&packed, iotest.ErrReader(errors.New("no data")))
+	fmt.Println(err, packed.Len()) // and no valid, empty stream
+	// Output: no data 0
 }
 
 func ExampleNewGzipWriter() {

@@ -35,6 +35,9 @@ func (z *FlateWriter) Flush() error { return z.stream.flush() }
 // Close ends the stream and gives the compressor back, even if it fails.
 func (z *FlateWriter) Close() error { return z.stream.close() }
 
+// Abort gives the compressor back, and writes nothing more. See [GzipWriter.Abort].
+func (z *FlateWriter) Abort() { z.stream.abort() }
+
 var flateReaders = decompressors{
 	pool: repool.Pool[*decompressor]{Name: "iopool.flate.readers", Reset: (*decompressor).reset, Size: (*decompressor).size},
 	start: func(d *decompressor, src flate.Reader) error {

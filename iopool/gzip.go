@@ -42,6 +42,14 @@ func (z *GzipWriter) Flush() error { return z.stream.flush() }
 // calls return the same result.
 func (z *GzipWriter) Close() error { return z.stream.close() }
 
+// Abort gives the compressor back without ending the stream, and writes nothing
+// more. After Close it does nothing, so defer Abort and end with Close: then a
+// panic or an early return cannot pass off part of the data as the whole.
+//
+// Close after Abort writes nothing. It returns [ErrClosed] if there was data, and
+// otherwise nil.
+func (z *GzipWriter) Abort() { z.stream.abort() }
+
 var gzipReaders = decompressors{
 	pool:   repool.Pool[*decompressor]{Name: "iopool.gzip.readers", Reset: (*decompressor).reset, Size: (*decompressor).size},
 	header: "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff",

@@ -33,8 +33,9 @@ func canCopyRange(dst, src syscall.Conn) bool {
 type fileInfo struct {
 	mode       uint32 // the type bits
 	device     uint64
-	unread     bool // a regular file with bytes after its offset
-	overwrites bool // open, and not for appending
+	unread     bool   // a regular file with bytes after its offset
+	overwrites bool   // open, and not for appending
+	fileSystem uint64 // set by fileSystem alone
 }
 
 func inspect(f syscall.Conn) fileInfo {
@@ -57,25 +58,21 @@ func inspect(f syscall.Conn) fileInfo {
 // fileSystem returns the type of f's file system. Some types copy between their
 // volumes; none copies to another type.
 func fileSystem(f syscall.Conn) uint64 {
-	return ask(f, func(fd int) uint64 {
+	return ask(f, func(fd int) fileInfo {
 		var st syscall.Statfs_t
 		if syscall.Fstatfs(fd, &st) != nil {
-			return 0
+			return fileInfo{}
 		}
-		return uint64(st.Type)
-	})
+		return fileInfo{fileSystem: uint64(st.Type)}
+	}).fileSystem
 }
 
 // ask returns question's answer about f's descriptor, or zero if f is closed.
-func ask[T any](f syscall.Conn, question func(fd int) T) T {
-	if file, ok := f.(*os.File); ok { // with the type known, none of this allocates
-		var answer T
-		if raw, err := file.SyscallConn(); err == nil {
-			_ = raw.Control(func(fd uintptr) { answer = question(int(fd)) })
-		}
-		return answer
+func ask(f syscall.Conn, question func(fd int) fileInfo) fileInfo {
+	if file, ok := f.(*os.File); ok {
+		return askFile(file, question)
 	}
-	var answer T
+	var answer fileInfo
 	if raw, err := f.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { answer = question(int(fd)) })
 	}

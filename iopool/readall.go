@@ -19,65 +19,90 @@ var ErrTooLarge = errors.New("iopool: input is too large")
 // If r has more, ReadAll stops one byte past the limit and returns nil and an
 // error that wraps [ErrTooLarge]. With an error from r it returns what came first.
 func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	data, err := readPooled(r, limit)
-	if data == nil {
+	var in input
+	defer in.release()
+	refused, err := in.read(r, limit)
+	switch {
+	case refused:
 		return nil, err
+	case in.size == 0:
+		return []byte{}, err
 	}
-	defer bufferStorage.Put(data)
-	return bytes.Clone(data), err
+	var parts [maxBlocks][]byte
+	for i, b := range in.blocks[:in.count] {
+		parts[i] = b.data
+	}
+	return bytes.Join(parts[:in.count], nil), err
 }
 
 // ReadBuffer is [ReadAll] that leaves the bytes in pooled storage, until the
 // Buffer is closed. After an error there is nothing to close.
 func ReadBuffer(r io.Reader, limit int64) (*Buffer, error) {
-	data, err := readPooled(r, limit)
-	if err != nil {
-		bufferStorage.Put(data)
+	var in input
+	defer in.release()
+	if _, err := in.read(r, limit); err != nil {
 		return nil, err
 	}
-	return &Buffer{data: data}, nil
+	b := new(Buffer)
+	if len(in.blocks[0].data) == in.size {
+		b.block, in.blocks[0] = in.blocks[0], block{}
+		return b, nil
+	}
+	b.block = bufferDemand.get(in.size)
+	for _, part := range in.blocks[:in.count] {
+		b.data = append(b.data, part.data...)
+	}
+	return b, nil
 }
 
-// Storage starts at firstRead bytes, or at the length that the reader claims, which
-// is believed up to maxFirstRead. From there it doubles.
+// The first block has firstRead bytes, or the length that the reader claims, which
+// is believed up to maxFirstRead. Each further one is as large as all before it, so
+// maxBlocks hold more than any machine.
 const (
 	firstRead    = 4 << 10
 	maxFirstRead = 1 << 20
+	maxBlocks    = 40
 )
 
-// readPooled reads r into storage that the caller must Put. It returns nil if it
-// refuses the limit or the input.
-func readPooled(r io.Reader, limit int64) (result []byte, err error) {
+// An input is what has been read so far. Nothing is copied until its size is known.
+type input struct {
+	blocks [maxBlocks]block // all but the last are full
+	count  int              // of blocks
+	size   int              // of their data
+}
+
+// read reads r to its end. It reports whether it refused the limit or the input.
+func (in *input) read(r io.Reader, limit int64) (refused bool, err error) {
 	if limit < 0 {
-		return nil, fmt.Errorf("iopool: the limit is %d; set it to the most bytes to accept", limit)
+		return true, fmt.Errorf("iopool: the limit is %d; set it to the most bytes to accept", limit)
 	}
 	most := int(min(limit, math.MaxInt-1)) + 1 // with the byte that shows there is more
 	step := firstRead
 	if sized, ok := r.(interface{ Len() int }); ok {
 		step = min(max(sized.Len(), 0), maxFirstRead) + 1
 	}
-	var data []byte
-	defer func() {
-		if result == nil { // also when r panics
-			bufferStorage.Put(data)
+	for ; ; step = max(in.size, firstRead) {
+		b := &in.blocks[in.count]
+		*b = readDemand.get(min(step, most-in.size))
+		in.count++
+		for end := min(cap(b.data), most-in.size); len(b.data) < end; {
+			room := b.data[len(b.data):end:end]
+			n, err := r.Read(room)
+			b.data = b.data[:len(b.data)+len(room[:n])] // panics on an impossible count
+			switch in.size += n; {
+			case in.size == most:
+				return true, fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, most-1)
+			case err == io.EOF:
+				return false, nil
+			case err != nil:
+				return false, err
+			}
 		}
-	}()
-	for {
-		if len(data) == cap(data) {
-			data = bufferStorage.Grow(data, min(step, most-len(data)))
-			step = max(cap(data), firstRead)
-		}
-		end := min(cap(data), most)
-		room := data[len(data):end:end]
-		n, err := r.Read(room)
-		data = data[:len(data)+len(room[:n])] // panics on an impossible count
-		switch {
-		case len(data) == most:
-			return nil, fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, most-1)
-		case err == io.EOF:
-			return data, nil
-		case err != nil:
-			return data, err
-		}
+	}
+}
+
+func (in *input) release() {
+	for i := range in.count {
+		in.blocks[i].release()
 	}
 }

@@ -36,6 +36,9 @@ func (z *ZlibWriter) Flush() error { return z.stream.flush() }
 // Close ends the stream and gives the compressor back, even if it fails.
 func (z *ZlibWriter) Close() error { return z.stream.close() }
 
+// Abort gives the compressor back, and writes nothing more. See [GzipWriter.Abort].
+func (z *ZlibWriter) Abort() { z.stream.abort() }
+
 var zlibReaders = decompressors{
 	pool:   repool.Pool[*decompressor]{Name: "iopool.zlib.readers", Reset: (*decompressor).reset, Size: (*decompressor).size},
 	header: "\x78\x9c",
