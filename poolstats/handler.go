@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"weak"
 )
 
 var (
@@ -30,8 +31,11 @@ var (
 //
 // The kinds are memory, workers and resource. Times are in nanoseconds.
 //
-// The handler checks no credentials, and shows the text of the last error from
-// each pool's Open. Serve it where you would serve net/http/pprof.
+// Warnings are about the last minute. To know it, a snapshot is taken every five
+// seconds for as long as the handler is reachable.
+//
+// The handler checks no credentials, and shows the last error from each pool's
+// Open, with passwords masked. Serve it where you would serve net/http/pprof.
 func Handler() http.Handler {
 	// A checkout may have turned line ends into CRLF. Browsers turn them back
 	// before they compare a script with its hash.
@@ -40,12 +44,14 @@ func Handler() http.Handler {
 	// dropping unused methods anywhere in the user's program.
 	page := strings.NewReplacer("{{style}}", css, "{{script}}", js).Replace(pageHTML)
 	before, after, _ := strings.Cut(page, "{{report}}")
-	return &handler{
+	h := &handler{
 		before: before,
 		after:  after,
 		policy: fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; style-src '%s'; script-src '%s'; base-uri 'none'",
 			hashSource(css), hashSource(js)),
 	}
+	keepSampling(weak.Make(h))
+	return h
 }
 
 type handler struct {

@@ -47,6 +47,7 @@ func TestJSONFields(t *testing.T) {
 		return poolstats.ResourceStats{
 			Max: 9, MinIdle: 2, Open: 3, Idle: 4, InUse: 5, Opening: 6, Waiting: 7, OldestLease: time.Second, LastOpenError: errors.New("refused"),
 			Acquires: 900, Waits: 10, Timeouts: 1, Opens: 120, OpenErrors: 13, WaitTime: time.Millisecond,
+			ClosedIdle: 14, ClosedOld: 15, Discards: 16, PingErrors: 17,
 		}
 	})()
 	want := decode[[]map[string]any](t, `[
@@ -55,7 +56,8 @@ func TestJSONFields(t *testing.T) {
 		{"kind":"workers","count":1,"warnings":[],"max":1,"queueLimit":9,"workers":3,"running":4,"queued":5,"blocked":0,
 			"completed":700,"rejected":2,"panics":0},
 		{"kind":"resource","count":1,"warnings":[],"max":9,"minIdle":2,"open":3,"idle":4,"inUse":5,"opening":6,"waiting":7,
-			"oldestLease":1e9,"lastOpenError":"refused","acquires":900,"waits":10,"timeouts":1,"opens":120,"openErrors":13,"waitTime":1e6, "closedIdle": 0, "closedOld": 0, "discards": 0, "pingErrors": 0}]`)
+			"oldestLease":1e9,"lastOpenError":"refused","acquires":900,"waits":10,"timeouts":1,"opens":120,"openErrors":13,"waitTime":1e6,
+			"closedIdle":14,"closedOld":15,"discards":16,"pingErrors":17}]`)
 	var got []map[string]any
 	for _, p := range getJSON[struct{ Pools []map[string]any }](t).Pools {
 		if p["name"] == name {

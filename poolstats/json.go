@@ -1,7 +1,6 @@
 package poolstats
 
 import (
-	"fmt"
 	"math"
 	"runtime/metrics"
 	"time"
@@ -46,16 +45,19 @@ type resourceEntry struct {
 
 func newReport(s Snapshot) report {
 	pools := make([]entry, 0, len(s.Memory)+len(s.Workers)+len(s.Resources))
-	for _, p := range s.Memory {
-		pools = append(pools, memoryEntry{heading{p.Name, "memory", p.Count, p.Stats.warnings()}, p.Stats})
+	for i, w := range memoryHistory.judge(s.Memory) {
+		p := s.Memory[i]
+		pools = append(pools, memoryEntry{heading{p.Name, "memory", p.Count, w}, p.Stats})
 	}
-	for _, p := range s.Workers {
-		pools = append(pools, workersEntry{heading{p.Name, "workers", p.Count, p.Stats.warnings()}, p.Stats})
+	for i, w := range workersHistory.judge(s.Workers) {
+		p := s.Workers[i]
+		pools = append(pools, workersEntry{heading{p.Name, "workers", p.Count, w}, p.Stats})
 	}
-	for _, p := range s.Resources {
-		e := resourceEntry{heading: heading{p.Name, "resource", p.Count, p.Stats.warnings()}, ResourceStats: p.Stats}
+	for i, w := range resourceHistory.judge(s.Resources) {
+		p := s.Resources[i]
+		e := resourceEntry{heading: heading{p.Name, "resource", p.Count, w}, ResourceStats: p.Stats}
 		if err := p.Stats.LastOpenError; err != nil {
-			e.LastError = fmt.Sprint(err) // survives an Error method that panics
+			e.LastError = masked(err)
 		}
 		pools = append(pools, e)
 	}

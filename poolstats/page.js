@@ -76,6 +76,8 @@ const FIGURES = {
       detail: p => p.waits ? `${duration(p.waitTime / p.waits)} overall` : "no waits yet"},
     {label: "Oldest lease", format: duration, value: p => p.inUse && !p.acquires && !p.oldestLease ? NaN : p.oldestLease,
       detail: () => ""},
+    {label: "Closed", format: perSecond(number), value: (p, rate) => rate("closedIdle") + rate("closedOld") + rate("discards") + rate("pingErrors"),
+      detail: p => `${number(p.closedIdle)} idle, ${number(p.closedOld)} old, ${number(p.discards)} broken, ${number(p.pingErrors)} by Ping`},
   ],
 };
 

@@ -1,7 +1,7 @@
 // Package poolstats shows what every named pool of a process is doing.
 //
-// A pool of package repool, workers or resource is listed when it has a Name: a
-// memory pool from its first use, the others from New until they have shut
+// A pool of package repool, arena, workers or resource is listed when it has a
+// Name: a memory pool from its first use, the others from New until they have shut
 // down. Being listed costs a pool's fast path nothing, and does not keep the
 // pool from being collected. [RegisterDB] and the other Register functions list
 // pools from elsewhere.
@@ -40,7 +40,7 @@ type Pool[S any] struct {
 }
 
 // MemoryStats describes a pool of values that may be dropped, such as a
-// repool.Pool, SlicePool or BufferPool.
+// repool.Pool or an arena.Pool.
 type MemoryStats struct {
 	Gets          uint64 `json:"gets"`          // values handed out
 	Hits          uint64 `json:"hits"`          // Gets that reused a value

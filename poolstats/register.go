@@ -50,8 +50,8 @@ func RegisterResource(name string, read func() ResourceStats) (unregister func()
 //
 //	poolstats.RegisterDB("orders", db)
 //
-// A database reports Max, Open, Idle, InUse, Waits and WaitTime; the other
-// figures stay zero.
+// A database reports Max, Open, Idle, InUse, Waits, WaitTime, ClosedIdle and
+// ClosedOld; the other figures stay zero.
 //
 // The type parameters are inferred. They spare programs without a database the
 // import of database/sql, and admit types that embed an *sql.DB. RegisterDB
@@ -69,12 +69,14 @@ func RegisterDB[D, S any, DB interface {
 		inUse    = dbField[S, int]("InUse")
 		waits    = dbField[S, int64]("WaitCount")
 		waitTime = dbField[S, time.Duration]("WaitDuration")
+		timedOut = dbField[S, int64]("MaxIdleTimeClosed")
+		old      = dbField[S, int64]("MaxLifetimeClosed")
 	)
 	return registry.Add(&registry.Resources, name, (*D)(db), func(db *D) registry.ResourceStats {
 		s := reflect.ValueOf(DB(db).Stats())
 		return registry.ResourceStats{
 			Max: cmp.Or(limit(s), registry.NoLimit), Open: open(s), Idle: idle(s), InUse: inUse(s),
-			Waits: uint64(waits(s)), WaitTime: waitTime(s),
+			Waits: uint64(waits(s)), WaitTime: waitTime(s), ClosedIdle: uint64(timedOut(s)), ClosedOld: uint64(old(s)),
 		}
 	})
 }

@@ -51,6 +51,24 @@ func TestRegisterDB(t *testing.T) {
 	})
 }
 
+func TestDBCountsCloses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		name := newName()
+		db := sql.OpenDB(connector{})
+		defer db.Close()
+		defer poolstats.RegisterDB(name, db)()
+		for _, limit := range []func(time.Duration){db.SetConnMaxIdleTime, db.SetConnMaxLifetime, db.SetConnMaxLifetime} {
+			limit(time.Minute)
+			must(db.Conn(t.Context())).Close()
+			time.Sleep(time.Hour)
+			limit(0)
+		}
+		if got := find(poolstats.Read().Resources, name).Stats; got.ClosedIdle != 1 || got.ClosedOld != 2 {
+			t.Errorf("got %+v, want 1 closed as idle and 2 as old", got)
+		}
+	})
+}
+
 func TestDBIsHeldWeakly(t *testing.T) {
 	name := newName()
 	db := sql.OpenDB(connector{})

@@ -2,6 +2,7 @@ package poolstats
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -9,6 +10,7 @@ import (
 type warning struct {
 	Kind    string `json:"kind"` // fixed, for programs
 	Message string `json:"message"`
+	counted bool   // it rests on totals, and not on current figures
 }
 
 const (
@@ -22,8 +24,24 @@ const (
 
 type warnings []warning
 
+// add adds a warning that rests on totals.
 func (w *warnings) add(kind, format string, args ...any) {
-	*w = append(*w, warning{kind, fmt.Sprintf(format, args...)})
+	*w = append(*w, warning{kind, fmt.Sprintf(format, args...), true})
+}
+
+// addCurrent adds a warning about how things stand.
+func (w *warnings) addCurrent(kind, format string, args ...any) {
+	*w = append(*w, warning{kind, fmt.Sprintf(format, args...), false})
+}
+
+// union returns w, and those of more whose kinds it lacks.
+func (w warnings) union(more warnings) warnings {
+	for _, m := range more {
+		if !slices.ContainsFunc(w, func(have warning) bool { return have.Kind == m.Kind }) {
+			w = append(w, m)
+		}
+	}
+	return w
 }
 
 // share returns part over whole, or 0 if whole is less than least.
@@ -73,7 +91,7 @@ func (s WorkerStats) warnings() warnings {
 	w := warnings{}
 	// The tasks of groups wait outside the limit, so Queued may exceed it.
 	if s.Blocked > 0 || s.QueueLimit > 0 && s.Queued >= s.QueueLimit {
-		w.add("queue-full", "The queue is full, with %s waiting and %s blocked. "+
+		w.addCurrent("queue-full", "The queue is full, with %s waiting and %s blocked. "+
 			"Work arrives faster than it is done: raise Max, or send less.", count(s.Queued, "task"), count(s.Blocked, "submitter"))
 	}
 	if share(s.Rejected, s.Rejected+s.Completed, 1) > 0.01 {
@@ -89,16 +107,16 @@ func (s WorkerStats) warnings() warnings {
 func (s ResourceStats) warnings() warnings {
 	w := warnings{}
 	if s.OldestLease >= longLease {
-		w.add("long-lease", "A lease has been held for %s. Unless that is meant, a Release is missing or its holder is stuck.",
+		w.addCurrent("long-lease", "A lease has been held for %s. Unless that is meant, a Release is missing or its holder is stuck.",
 			count(int64(s.OldestLease/time.Minute), "minute"))
 	}
 	if s.Max > 0 && s.InUse >= s.Max {
 		const advice = "Raise the limit, or hold them for less time."
 		switch {
 		case s.Waiting > 0:
-			w.add("exhausted", "Every resource is in use (%d of %d), with %s waiting. %s", s.InUse, s.Max, count(s.Waiting, "caller"), advice)
+			w.addCurrent("exhausted", "Every resource is in use (%d of %d), with %s waiting. %s", s.InUse, s.Max, count(s.Waiting, "caller"), advice)
 		case s.Acquires == 0 && s.Waits > 0: // an sql.DB does not say who waits now
-			w.add("exhausted", "Every resource is in use (%d of %d), and %s had to wait so far. %s", s.InUse, s.Max, count(s.Waits, "caller"), advice)
+			w.add("exhausted", "Every resource is in use (%d of %d), and %s had to wait. %s", s.InUse, s.Max, count(s.Waits, "caller"), advice)
 		}
 	}
 	if callers := s.Acquires + s.Timeouts; share(s.Timeouts, callers, 1) > 0.01 {
@@ -110,13 +128,14 @@ func (s ResourceStats) warnings() warnings {
 	if tries := s.Opens + s.OpenErrors; s.OpenErrors > 0 && starved || share(s.OpenErrors, tries, enoughOpens) > 0.25 {
 		cause := ""
 		if s.LastOpenError != nil {
-			cause = fmt.Sprint(" The last error: ", s.LastOpenError)
+			cause = " The last error: " + masked(s.LastOpenError)
 		}
 		w.add("open-errors", "%d of %s to open a resource failed.%s", s.OpenErrors, count(tries, "attempt"), cause)
 	}
 	if share(s.Opens, s.Acquires, enough) > 0.5 {
 		w.add("no-reuse", "Resources are hardly reused: %d were opened for %d leases. "+
-			"Look for Discards, errors in Do, or a short IdleTimeout or MaxLifetime.", s.Opens, s.Acquires)
+			"%d were closed as broken, %d for a failed Ping, %d by IdleTimeout and %d by MaxLifetime.",
+			s.Opens, s.Acquires, s.Discards, s.PingErrors, s.ClosedIdle, s.ClosedOld)
 	}
 	return w
 }

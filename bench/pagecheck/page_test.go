@@ -77,12 +77,14 @@ func (s *site) figures(t *testing.T) {
 		return poolstats.ResourceStats{
 			Max: 8, InUse: 5, Acquires: r, Opens: r / 10, Waits: r,
 			WaitTime: time.Duration(r) * 2500 * time.Microsecond, OldestLease: 1500 * time.Millisecond,
+			ClosedIdle: 1, ClosedOld: 2, Discards: 3, PingErrors: 4,
 		}
 	})()
 	s.load(t, s.url)
 	s.await(t, texts("#memory .figure:nth-child(odd) .value"), "75%|1.5 MiB|0/s")
 	s.expect(t, texts("#memory .figure:nth-child(odd) .detail"), "75% overall|12 idle|0 in all")
-	s.expect(t, texts("#resource .figure:not(:nth-child(3)) .value"), "90%|5|2.5 ms|1.5 s")
+	s.expect(t, texts("#resource .figure:not(:nth-child(3)) .value"), "90%|5|2.5 ms|1.5 s|0/s")
+	s.expect(t, texts("#resource .figure:last-child .detail"), "1 idle, 2 old, 3 broken, 4 by Ping")
 	s.expect(t, texts("#summary"), "2 pools, 1.5 MiB held, none with warnings")
 	s.expect(t, `/NaN|undefined|Infinity/.test(document.querySelector("main").innerHTML)`, "false")
 	// The hit rate's chart is a line a quarter of the way down its 20 units.

@@ -94,5 +94,13 @@ func resourceInstruments(b *builder) []instrument[poolstats.ResourceStats] {
 			func(s stats) uint64 { return s.Opens }),
 		counter(b, own("repool.resource.open_errors", "{error}", "Opens that failed."),
 			func(s stats) uint64 { return s.OpenErrors }),
+		counter(b, own("repool.resource.closed_idle", "{resource}", "Resources closed for being idle too long."),
+			func(s stats) uint64 { return s.ClosedIdle }),
+		counter(b, own("repool.resource.closed_old", "{resource}", "Resources closed for their age."),
+			func(s stats) uint64 { return s.ClosedOld }),
+		counter(b, own("repool.resource.discards", "{resource}", "Resources closed as broken."),
+			func(s stats) uint64 { return s.Discards }),
+		counter(b, own("repool.resource.ping_errors", "{resource}", "Resources closed because a Ping failed."),
+			func(s stats) uint64 { return s.PingErrors }),
 	}
 }

@@ -106,6 +106,7 @@ func TestEveryFigureHasItsInstrument(t *testing.T) {
 		return poolstats.ResourceStats{
 			Max: 21, MinIdle: 22, Open: 23, Idle: 24, InUse: 25, Opening: 26, Waiting: 27, OldestLease: 28500 * time.Millisecond,
 			Acquires: 29, Waits: 30, Timeouts: 31, Opens: 32, OpenErrors: 33, WaitTime: 34500 * time.Millisecond,
+			ClosedIdle: 35, ClosedOld: 36, Discards: 37, PingErrors: 38,
 		}
 	})()
 	want := map[string]float64{
@@ -142,6 +143,10 @@ func TestEveryFigureHasItsInstrument(t *testing.T) {
 		"repool.resource.opens counter {resource}":              32,
 		"repool.resource.open_errors counter {error}":           33,
 		"repool.resource.wait.time counter s":                   34.5,
+		"repool.resource.closed_idle counter {resource}":        35,
+		"repool.resource.closed_old counter {resource}":         36,
+		"repool.resource.discards counter {resource}":           37,
+		"repool.resource.ping_errors counter {resource}":        38,
 	}
 	if got := collect(t, reader, name); !maps.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
@@ -154,7 +159,7 @@ func TestNoLimitHasNoPoint(t *testing.T) {
 	defer poolstats.RegisterWorkers(name, func() poolstats.WorkerStats { return poolstats.WorkerStats{QueueLimit: -1} })()
 	defer poolstats.RegisterResource(name, func() poolstats.ResourceStats { return poolstats.ResourceStats{} })()
 	points := collect(t, reader, name)
-	if len(points) != 20 {
+	if len(points) != 24 {
 		t.Errorf("%d points, want all but the limits: %v", len(points), points)
 	}
 	for key := range points {
@@ -266,8 +271,8 @@ func TestOnlyCountersOfRecentNamesRemain(t *testing.T) {
 	name := comeAndGo(1)
 	comeAndGo(499)
 	points := collect(t, reader, name)
-	if len(points) != 6 {
-		t.Errorf("a name with no pool has %v, want its 6 counters", points)
+	if len(points) != 10 {
+		t.Errorf("a name with no pool has %v, want its 10 counters", points)
 	}
 	comeAndGo(1)
 	if points := collect(t, reader, name); len(points) > 0 {

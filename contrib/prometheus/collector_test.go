@@ -71,6 +71,7 @@ func registerEachKind(t *testing.T, name string) {
 		return poolstats.ResourceStats{
 			Max: 21, MinIdle: 22, Open: 23, Idle: 24, InUse: 25, Opening: 26, Waiting: 27, OldestLease: 28500 * time.Millisecond,
 			Acquires: 29, Waits: 30, Timeouts: 31, Opens: 32, OpenErrors: 33, WaitTime: 34500 * time.Millisecond,
+			ClosedIdle: 35, ClosedOld: 36, Discards: 37, PingErrors: 38,
 		}
 	}))
 }
@@ -92,6 +93,8 @@ func TestEveryFigureHasItsMetric(t *testing.T) {
 		"repool_resource_waiting_callers": 27, "repool_resource_oldest_lease_seconds": 28.5, "repool_resource_acquires_total": 29,
 		"repool_resource_waits_total": 30, "repool_resource_timeouts_total": 31, "repool_resource_opens_total": 32,
 		"repool_resource_open_errors_total": 33, "repool_resource_wait_seconds_total": 34.5,
+		"repool_resource_closed_idle_total": 35, "repool_resource_closed_old_total": 36,
+		"repool_resource_discards_total": 37, "repool_resource_ping_errors_total": 38,
 	}
 	if got := scrape(t, newRegistry(), name); !maps.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)

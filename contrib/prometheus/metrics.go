@@ -81,5 +81,13 @@ func resourceMetrics() metrics[poolstats.ResourceStats] {
 			func(s stats) uint64 { return s.Opens }),
 		counter("repool_resource_open_errors_total", "Opens that failed.",
 			func(s stats) uint64 { return s.OpenErrors }),
+		counter("repool_resource_closed_idle_total", "Resources closed for being idle too long.",
+			func(s stats) uint64 { return s.ClosedIdle }),
+		counter("repool_resource_closed_old_total", "Resources closed for their age.",
+			func(s stats) uint64 { return s.ClosedOld }),
+		counter("repool_resource_discards_total", "Resources closed as broken.",
+			func(s stats) uint64 { return s.Discards }),
+		counter("repool_resource_ping_errors_total", "Resources closed because a Ping failed.",
+			func(s stats) uint64 { return s.PingErrors }),
 	}
 }
