@@ -16,6 +16,7 @@ require (
 	github.com/repool/repool v0.0.0
 	github.com/repool/repool/tools v0.0.0
 	github.com/valyala/bytebufferpool v1.0.0
+	github.com/yuin/goldmark v1.8.8
 	golang.org/x/sync v0.25.0
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
