@@ -16,7 +16,7 @@ const maxQueue = fifo.WhileOpen / 4
 
 // offer accepts a plain task, or returns ErrFull or ErrClosed.
 func (p *Pool) offer(task func()) error {
-	for limit := p.credit.Load(); !p.plain.Push(task, limit); {
+	for limit := p.roomUpTo.Load(); !p.plain.Push(task, limit); {
 		tail, closed := p.plain.Tail()
 		if closed {
 			return ErrClosed
@@ -25,16 +25,16 @@ func (p *Pool) offer(task func()) error {
 			return ErrFull
 		}
 	}
-	p.crew.Wake()
+	p.workers.Wake()
 	return nil
 }
 
 // roomAfter returns the position up to which plain tasks fit. That is beyond
 // tail if there is any room.
 func (p *Pool) roomAfter(tail int64) int64 {
-	if credit := p.plain.Head() + p.queueLimit; credit > tail {
-		p.credit.Store(credit)
-		return credit
+	if roomUpTo := p.plain.Head() + p.queueLimit; roomUpTo > tail {
+		p.roomUpTo.Store(roomUpTo)
+		return roomUpTo
 	}
 	// The queue looks full, but tasks that free places are about to take do not count.
 	return p.placesUpTo() + p.queueLimit
@@ -61,9 +61,9 @@ func (p *Pool) put(ctx context.Context, task func()) error {
 	}
 	p.blocked.Add(1)
 	defer p.blocked.Add(-1)
-	inLobby := false
+	left := false
 	settled := p.room.Wait(ctx.Done(), func() bool {
-		if inLobby && p.lobby.reclaim() {
+		if left && p.blockedTask.reclaim() {
 			err = nil
 			return true
 		}
@@ -73,8 +73,8 @@ func (p *Pool) put(ctx context.Context, task func()) error {
 		if err = p.offer(task); !errors.Is(err, ErrFull) {
 			return true
 		}
-		if inLobby = p.queueLimit == 0 && p.nested.Pending(); inLobby {
-			p.lobby.leave(task)
+		if left = p.queueLimit == 0 && p.nested.Pending(); left {
+			p.blockedTask.leave(task)
 		}
 		return false
 	})

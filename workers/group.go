@@ -17,8 +17,8 @@ type Group struct {
 	limit  int64                 // negative: none. Written only while the group is empty
 	err    atomic.Pointer[error] // the first; set before its task counts as finished
 
-	slots   park.Line // callers of Go, at the limit
-	waiters park.Line // callers of Wait
+	slots   park.WaitQueue // callers of Go, at the limit
+	waiters park.WaitQueue // callers of Wait
 
 	_        pad
 	added    atomic.Int64 // written by Go

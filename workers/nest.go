@@ -24,12 +24,12 @@ func (p *Pool) spawn(t nestedTask) error {
 		p.keepPromises()
 	}
 	if !p.nested.Push(t, fifo.WhileOpen) {
-		if p.crew.Self() == nil {
+		if p.workers.Self() == nil {
 			return ErrClosed
 		}
 		p.nested.Push(t, fifo.EvenIfClosed)
 	}
-	p.crew.Wake()
+	p.workers.Wake()
 	return nil
 }
 
@@ -52,29 +52,29 @@ func (p *Pool) plainsTurn() bool {
 	if p.plain.Pending() {
 		return p.plain.Head() < p.promised.Load() || p.passed.Add(1)%plainShare == 0
 	}
-	return p.queueLimit == 0 && p.lobbysTurn()
+	return p.queueLimit == 0 && p.blockedTasksTurn()
 }
 
-// lobbysTurn is plainsTurn for a task whose submitter is blocked. If it reports
+// blockedTasksTurn is plainsTurn for a task whose submitter is blocked. If it reports
 // true it has queued that task, for the caller to take.
-func (p *Pool) lobbysTurn() bool {
-	if p.blocked.Load() == 0 || p.crew.Crowded().Load() {
+func (p *Pool) blockedTasksTurn() bool {
+	if p.blocked.Load() == 0 || p.workers.PlaceWanted().Load() {
 		return false
 	}
-	// The turn is kept until it is used, as the lobby is empty while its submitter is awake.
-	if p.passed.Add(1) < plainShare || !p.lobby.admit(&p.plain) {
+	// The turn is kept until it is used, as there is no task while its submitter is awake.
+	if p.passed.Add(1) < plainShare || !p.blockedTask.admit(&p.plain) {
 		return false
 	}
 	p.passed.Store(0)
 	p.room.Signal()
-	p.crew.Wake()
+	p.workers.Wake()
 	return true
 }
 
 // stepAside gives up the caller's place, if it is one of the pool's tasks, and
 // returns its worker; otherwise nil. Pass that to stepBack after the wait.
 func (p *Pool) stepAside() *park.Worker {
-	self := p.crew.Self()
+	self := p.workers.Self()
 	if self != nil {
 		self.Leave()
 		p.away.Add(1)

@@ -30,26 +30,26 @@ type Pool struct {
 	closing    chan struct{} // closed when Shutdown begins
 	ended      chan struct{} // closed when the last worker has finished after that
 
-	room park.Line // submitters that wait for room; signalled whenever roomAfter may grow
-	crew park.Crew
+	room    park.WaitQueue // submitters that wait for room; signalled whenever roomAfter may grow
+	workers park.WorkerSet
 
 	plain  fifo.Queue[func()]     // tasks of Go, TryGo and Submit, within queueLimit
 	nested fifo.Queue[nestedTask] // tasks of groups, futures and Map, outside it
 
-	_      pad
-	credit atomic.Int64 // a position up to which plain is known to have room; submitters'
-	max    atomic.Int64 // the crew's places; written under resizing
-	_      pad
+	_        pad
+	roomUpTo atomic.Int64 // a position up to which plain is known to have room; submitters'
+	max      atomic.Int64 // the workers' places; written under resizing
+	_        pad
 
-	resizing sync.Mutex
-	shutdown sync.Once
-	lobby    lobby
-	away     atomic.Int64  // started tasks that have given up their place to wait
-	promised atomic.Int64  // plain tasks below this position go before nested ones
-	passed   atomic.Uint32 // times that a worker had both kinds of task to choose from
-	blocked  atomic.Int64
-	rejected atomic.Uint64
-	panics   atomic.Uint64
+	resizing    sync.Mutex
+	shutdown    sync.Once
+	blockedTask blockedTask
+	away        atomic.Int64  // started tasks that have given up their place to wait
+	promised    atomic.Int64  // plain tasks below this position go before nested ones
+	passed      atomic.Uint32 // times that a worker had both kinds of task to choose from
+	blocked     atomic.Int64
+	rejected    atomic.Uint64
+	panics      atomic.Uint64
 }
 
 // pad keeps its neighbours off one pair of cache lines.
@@ -70,7 +70,7 @@ func newPool(c Config) *Pool {
 	p.max.Store(int64(c.Max))
 	p.plain.Init()
 	p.nested.Init()
-	p.crew.Init((*job)(p), c.Max, cmp.Or(c.IdleTimeout, defaultIdleTimeout))
+	p.workers.Init((*source)(p), c.Max, cmp.Or(c.IdleTimeout, defaultIdleTimeout))
 	if c.Name != "" {
 		p.unregister = registry.Add(&registry.Workers, c.Name, p, (*Pool).sample)
 	}
@@ -84,8 +84,8 @@ func (p *Pool) Go(task func()) error {
 	if task == nil {
 		return errNilTask
 	}
-	if p.plain.Push(task, p.credit.Load()) { // the usual case of put
-		p.crew.Wake()
+	if p.plain.Push(task, p.roomUpTo.Load()) { // the usual case of put
+		p.workers.Wake()
 		return nil
 	}
 	return p.put(context.Background(), task)
@@ -143,7 +143,7 @@ func (p *Pool) Resize(max int) error {
 	}
 	p.resizing.Lock()
 	defer p.resizing.Unlock()
-	p.crew.SetPlaces(max)
+	p.workers.SetPlaces(max)
 	p.max.Store(int64(max))
 	p.room.Signal()
 	return nil
@@ -167,7 +167,7 @@ func (p *Pool) Shutdown(ctx context.Context) error {
 		p.plain.Close()
 		close(p.closing)
 		p.room.Signal()
-		p.crew.Dismiss()
+		p.workers.Close()
 	})
 	select {
 	case <-p.ended:

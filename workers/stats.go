@@ -22,7 +22,7 @@ func (p *Pool) Stats() Stats {
 	claimed := p.claimed()
 	taken := p.plain.Head() + p.nested.Head()
 	completed := p.completed()
-	workers, placed := p.crew.Size()
+	workers, placed := p.workers.Size()
 	blocked := p.blocked.Load()
 	if isClosed(p.closing) {
 		blocked = 0 // they are refused, though some may not have run since

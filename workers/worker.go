@@ -11,23 +11,23 @@ import (
 	"github.com/repool/repool/internal/park"
 )
 
-// A job is a Pool as its crew sees it.
-type job Pool
+// A source is a Pool as its workers see it.
+type source Pool
 
-func (j *job) Pending() bool { return j.plain.Pending() || j.nested.Pending() }
+func (s *source) Pending() bool { return s.plain.Pending() || s.nested.Pending() }
 
-func (j *job) Ended() {
-	if j.unregister != nil {
-		j.unregister()
+func (s *source) Ended() {
+	if s.unregister != nil {
+		s.unregister()
 	}
-	close(j.ended)
+	close(s.ended)
 }
 
-func (j *job) Work(self *park.Worker) {
+func (s *source) Work(self *park.Worker) {
 	w := worker{
-		pool: (*Pool)(j), self: self,
-		plain:  j.plain.NewReader(j.crew.Crowded()),
-		nested: j.nested.NewReader(j.crew.Crowded()),
+		pool: (*Pool)(s), self: self,
+		plain:  s.plain.NewReader(s.workers.PlaceWanted()),
+		nested: s.nested.NewReader(s.workers.PlaceWanted()),
 	}
 	defer w.unwind()
 	unlabel() // a goroutine starts with its creator's labels
@@ -63,12 +63,12 @@ func (w *worker) serve() {
 		if w.runPlain() {
 			continue
 		}
-		if w.self.Linger() {
+		if w.self.ShouldYield() {
 			runtime.Gosched()
 			continue
 		}
-		w.plain.Rest()
-		w.nested.Rest()
+		w.plain.FlushIfPassed()
+		w.nested.FlushIfPassed()
 		if !w.self.Park() {
 			return
 		}
@@ -84,7 +84,7 @@ func (w *worker) runPlain() bool {
 		return false
 	}
 	w.self.Found()
-	for w.busy = true; ok; task, ok = w.plain.Relay() {
+	for w.busy = true; ok; task, ok = w.plain.DoneAndPop() {
 		p.room.Signal()
 		task()
 		unlabel() // any task may have set labels
@@ -150,7 +150,7 @@ func (w *worker) catch() {
 }
 
 // unwind is deferred to finish a task that took the goroutine with it by
-// runtime.Goexit. The crew then fills the worker's place.
+// runtime.Goexit. The worker set then fills the worker's place.
 //
 // A task that is crashing the program is left unfinished: whoever waits for it
 // could otherwise exit first, and hide the crash.

@@ -118,7 +118,7 @@ func apply(q *fifo.Queue[item], r *fifo.Reader[item], c call) result {
 	case forcePush:
 		return result{ok: q.Push(item{value: c.value}, fifo.EvenIfClosed)}
 	case pop:
-		v, ok := r.Relay()
+		v, ok := r.DoneAndPop()
 		if !ok {
 			v, ok = r.Pop()
 		}

@@ -2,26 +2,26 @@
 //
 // Two cores that take turns on one cache line are slower than either alone. So
 // while others advance the counter faster than sharing it could, the loser
-// stands back and leaves the line to them.
+// waits, and leaves the line to them.
 package contend
 
 // In turns of an empty loop, which take about a cycle each.
 const (
 	firstWait = 512
 	lastWait  = 16384
-	briskStep = 256 // about one cache miss
+	fastStep  = 256 // about one cache miss
 )
 
 // Lost is called after a failed compare-and-swap of a counter that only grows,
 // which count reads. It takes at most some ten microseconds, and about a hundred
-// nanoseconds unless the counter is advancing briskly.
-func Lost(count func() int64) { standBack(count, spin) }
+// nanoseconds unless the counter is advancing fast.
+func Lost(count func() int64) { backOff(count, spin) }
 
-func standBack(count func() int64, wait func(turns int)) {
+func backOff(count func() int64, wait func(turns int)) {
 	for turns := firstWait; turns <= lastWait; turns *= 2 {
 		before := count()
 		wait(turns)
-		if count()-before < int64(turns/briskStep) {
+		if count()-before < int64(turns/fastStep) {
 			return
 		}
 	}

@@ -11,12 +11,12 @@ func TestWaitFollowsThePaceOfOthers(t *testing.T) {
 		turnsPerStep int
 		want         int
 	}{
-		{"slow", 2 * briskStep, firstWait},
-		{"brisk", briskStep, 2*lastWait - firstWait},
+		{"slow", 2 * fastStep, firstWait},
+		{"brisk", fastStep, 2*lastWait - firstWait},
 	} {
 		var n atomic.Int64
 		waited := 0
-		standBack(n.Load, func(turns int) {
+		backOff(n.Load, func(turns int) {
 			waited += turns
 			n.Add(int64(turns / tt.turnsPerStep))
 		})

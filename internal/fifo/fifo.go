@@ -40,9 +40,9 @@ type Queue[T any] struct {
 	done atomic.Int64 // calls of MarkDone; beside head, as a consumer writes both
 	_    pad
 
-	// relays is how many calls of Relay had succeeded when head entered its
-	// segment. Written under mu.
-	relays atomic.Int64
+	// doneBefore is how many calls of DoneAndPop had succeeded when head entered
+	// its segment. Written under mu.
+	doneBefore atomic.Int64
 
 	voids atomic.Int64 // positions whose producer has found them skipped
 
@@ -64,15 +64,16 @@ type end[T any] struct {
 	seg  atomic.Pointer[segment[T]]
 }
 
-// A headWord is a position, above the lowest byte of the count of relays. So
-// one compare-and-swap both claims a value and counts the previous one done. A
-// segment has under 256 slots, so that byte and Queue.relays give the whole count.
+// A headWord is a position, above the lowest byte of the count of DoneAndPop
+// calls. So one compare-and-swap both claims a value and counts the previous one
+// done. A segment has under 256 slots, so that byte and Queue.doneBefore give
+// the whole count.
 type headWord = int64
 
 func headPos(w headWord) int64 { return int64(uint64(w) >> 8) }
 
-// advance returns the word that claims w's position, and counts 0 or 1 relays.
-func advance(w headWord, relays uint8) headWord { return w&^0xff + 1<<8 | int64(uint8(w)+relays) }
+// advance returns the word that claims w's position, and counts 0 or 1 values done.
+func advance(w headWord, done uint8) headWord { return w&^0xff + 1<<8 | int64(uint8(w)+done) }
 
 // Init makes q an empty queue, which holds no slot until the first Push.
 func (q *Queue[T]) Init() {
@@ -128,14 +129,14 @@ func (q *Queue[T]) Voids() int64 { return q.voids.Load() }
 // MarkDone counts a popped value as dealt with.
 func (q *Queue[T]) MarkDone() { q.done.Add(1) }
 
-// Done returns how many values were counted by MarkDone or [Reader.Relay].
-func (q *Queue[T]) Done() int64 { return q.done.Load() + q.relayed() }
+// Done returns how many values were counted by MarkDone or [Reader.DoneAndPop].
+func (q *Queue[T]) Done() int64 { return q.done.Load() + q.doneAndPops() }
 
-func (q *Queue[T]) relayed() int64 {
+func (q *Queue[T]) doneAndPops() int64 {
 	for {
-		n := q.relays.Load()
+		n := q.doneBefore.Load()
 		since := uint8(q.head.word.Load()) - uint8(n)
-		if q.relays.Load() == n {
+		if q.doneBefore.Load() == n {
 			return n + int64(since)
 		}
 	}

@@ -23,7 +23,7 @@ func TestAgainstASlice(t *testing.T) {
 		var halt atomic.Bool
 		readers := []Reader[int]{q.NewReader(&halt), q.NewReader(&halt), q.NewReader(&halt)}
 		var model []int
-		var pushed, relays int64
+		var pushed, done int64
 		for step := range 10_000 {
 			r := &readers[rng.IntN(len(readers))]
 			pushShare := 30 + 40*(step/1000%2) // fill and drain by turns
@@ -39,9 +39,9 @@ func TestAgainstASlice(t *testing.T) {
 				}
 			case roll < 98:
 				halt.Store(rng.IntN(10) == 0)
-				v, ok := r.Relay()
+				v, ok := r.DoneAndPop()
 				if ok {
-					relays++
+					done++
 				} else if v, ok = r.Pop(); ok {
 					q.MarkDone()
 				}
@@ -52,7 +52,7 @@ func TestAgainstASlice(t *testing.T) {
 					model = model[1:]
 				}
 			case roll == 98:
-				r.Rest()
+				r.FlushIfPassed()
 			default:
 				r.Flush()
 			}
@@ -61,8 +61,8 @@ func TestAgainstASlice(t *testing.T) {
 				t.Fatalf("seed %d: head %d, tail %d, done %d with %d of %d values left", seed, q.Head(), tail, q.Done(), len(model), pushed)
 			}
 		}
-		if relays < pushed/2 {
-			t.Errorf("seed %d: only %d of %d values were relayed", seed, relays, pushed)
+		if done < pushed/2 {
+			t.Errorf("seed %d: only %d of %d values came by DoneAndPop", seed, done, pushed)
 		}
 	}
 }
@@ -136,7 +136,7 @@ func TestEachValueOnceAndInOrder(t *testing.T) {
 			var next [producers]int
 			for done := int64(0); done < producers*each; runtime.Gosched() {
 				if v, ok := r.Pop(); ok {
-					for ; ok; v, ok = r.Relay() {
+					for ; ok; v, ok = r.DoneAndPop() {
 						if seen[v.producer][v.n].Add(1) != 1 || v.n < next[v.producer] {
 							t.Errorf("%v came twice, or out of order", v)
 						}
@@ -144,7 +144,7 @@ func TestEachValueOnceAndInOrder(t *testing.T) {
 					}
 					q.MarkDone()
 				}
-				r.Rest()
+				r.FlushIfPassed()
 				before := done
 				if done = q.Done(); done < before || done > q.Head() {
 					t.Errorf("Done went from %d to %d with head at %d", before, done, q.Head())

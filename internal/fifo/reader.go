@@ -6,9 +6,9 @@ import (
 	"github.com/repool/repool/internal/contend"
 )
 
-// patience is how many times a consumer looks at a claimed slot before it skips
+// maxLooks is how many times a consumer looks at a claimed slot before it skips
 // it: long enough for a producer that is running.
-const patience = 256
+const maxLooks = 256
 
 // A Reader is one consumer of a queue, and belongs to one goroutine. It tells a
 // segment of the slots that it has emptied all at once, as it moves on, which
@@ -43,7 +43,7 @@ func (r *Reader[T]) Pop() (v T, ok bool) {
 				q.retire(pos)
 				continue
 			}
-			if looks++; looks < patience {
+			if looks++; looks < maxLooks {
 				continue
 			}
 		}
@@ -67,10 +67,10 @@ func (r *Reader[T]) Pop() (v T, ok bool) {
 	}
 }
 
-// Relay is MarkDone and Pop in one atomic operation, for a consumer that is
+// DoneAndPop is MarkDone and Pop in one atomic operation, for a consumer that is
 // working through a backlog. It tries only the easy case: if it reports false it
 // has done neither, and the queue need not be empty.
-func (r *Reader[T]) Relay() (v T, ok bool) {
+func (r *Reader[T]) DoneAndPop() (v T, ok bool) {
 	if r.seg == nil {
 		return v, false
 	}
@@ -89,9 +89,9 @@ func (r *Reader[T]) Relay() (v T, ok bool) {
 	return s.take(), true
 }
 
-// Rest lets go of the reader's segment, unless the queue still holds it anyway.
-// Call it before a long pause.
-func (r *Reader[T]) Rest() {
+// FlushIfPassed lets go of the reader's segment, unless the queue still
+// holds it anyway. Call it before a long pause.
+func (r *Reader[T]) FlushIfPassed() {
 	if r.seg != nil && r.seg != r.q.head.seg.Load() {
 		r.Flush()
 	}

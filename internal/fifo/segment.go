@@ -99,7 +99,7 @@ func (q *Queue[T]) retire(pos int64) {
 		q.mu.Unlock()
 		return
 	}
-	q.relays.Store(q.relayed()) // no claim can change it before the next line
+	q.doneBefore.Store(q.doneAndPops()) // no claim can change it before the next line
 	q.head.seg.Store(left.next)
 	left.next = nil
 	q.mu.Unlock()

@@ -6,9 +6,9 @@ import (
 	"github.com/repool/repool/internal/goid"
 )
 
-// A Worker is one goroutine of a [Crew]. Only that goroutine calls its methods.
+// A Worker is one goroutine of a [WorkerSet]. Only that goroutine calls its methods.
 type Worker struct {
-	crew *Crew
+	set *WorkerSet
 	// wake carries one message for each time that the worker joins a list, from
 	// whoever removes it: true with a place, false to end.
 	wake chan bool
@@ -18,24 +18,24 @@ type Worker struct {
 	searching bool
 	crashing  bool
 
-	// Guarded by crew.mu.
+	// Guarded by set.mu.
 	prev, next *Worker
-	idleSince  time.Duration // from crew.epoch
+	idleSince  time.Duration // from set.epoch
 }
 
-// live is a worker's goroutine. It starts as the searcher.
-func (c *Crew) live() {
-	w := &Worker{crew: c, wake: make(chan bool, 1), placed: true, searching: true}
+// run is a worker's goroutine. It starts as the searcher.
+func (s *WorkerSet) run() {
+	w := &Worker{set: s, wake: make(chan bool, 1), placed: true, searching: true}
 	id := goid.Current()
-	c.mu.Lock()
-	if c.members == nil {
-		c.members = make(map[goid.ID]*Worker)
+	s.mu.Lock()
+	if s.byID == nil {
+		s.byID = make(map[goid.ID]*Worker)
 	}
-	c.members[id] = w
-	c.mu.Unlock()
+	s.byID[id] = w
+	s.mu.Unlock()
 
 	defer w.end(id)
-	c.job.Work(w)
+	s.source.Work(w)
 }
 
 // Crash says that the worker is taking the program down with a panic. It then
@@ -46,19 +46,19 @@ func (w *Worker) end(id goid.ID) {
 	if w.crashing {
 		return
 	}
-	c := w.crew
-	c.mu.Lock()
+	s := w.set
+	s.mu.Lock()
 	if w.placed {
 		w.vacate()
 	}
-	delete(c.members, id)
-	if c.workers--; c.workers == 0 {
-		c.members = nil // a map never shrinks
+	delete(s.byID, id)
+	if s.size--; s.size == 0 {
+		s.byID = nil // a map never shrinks
 	}
-	c.unlockOrEnd()
+	s.unlockOrEnd()
 }
 
-// Found tells the crew that the worker has taken work. Call it before doing the
+// Found tells the set that the worker has taken work. Call it before doing the
 // work, which may block.
 func (w *Worker) Found() {
 	if w.searching {
@@ -67,57 +67,57 @@ func (w *Worker) Found() {
 }
 
 func (w *Worker) passSearchOn() {
-	w.crew.lingerer.found()
+	w.set.yields.found()
 	w.searching = false
-	w.crew.searching.Store(false)
-	w.crew.recheck()
+	w.set.searching.Store(false)
+	w.set.recheck()
 }
 
 // vacate gives up the worker's place, and its search. The caller holds the lock.
 func (w *Worker) vacate() {
-	w.crew.held--
+	w.set.held--
 	if w.searching {
-		w.crew.searching.Store(false)
+		w.set.searching.Store(false)
 	}
 	w.placed, w.searching = false, false
 }
 
-// Linger reports whether a worker that has found no work should call
+// ShouldYield reports whether a worker that has found no work should call
 // runtime.Gosched and look again, as the searcher. If not, it must Park.
 //
 // The yield is left to the caller because returning through frames is slow after
 // a goroutine switch: yielding here adds a tenth to a task's round trip.
-func (w *Worker) Linger() bool {
-	c := w.crew
+func (w *Worker) ShouldYield() bool {
+	s := w.set
 	if w.searching {
-		return c.lingerer.again(c.crowded.Load())
+		return s.yields.again(s.placeWanted.Load())
 	}
-	if c.crowded.Load() || c.searching.Load() || !c.searching.CompareAndSwap(false, true) {
+	if s.placeWanted.Load() || s.searching.Load() || !s.searching.CompareAndSwap(false, true) {
 		return false
 	}
 	w.searching = true
-	return c.lingerer.begin()
+	return s.yields.begin()
 }
 
 // Park gives up the worker's place and sleeps. It returns true with a place,
 // to search for work, or false if the worker must end.
 func (w *Worker) Park() bool {
-	c := w.crew
+	s := w.set
 	var now time.Duration
-	if c.idleTimeout >= 0 {
-		now = time.Since(c.epoch)
+	if s.idleTimeout >= 0 {
+		now = time.Since(s.epoch)
 	}
-	c.mu.Lock()
+	s.mu.Lock()
 	w.vacate()
-	stay := !c.dismissed
+	stay := !s.closed
 	if stay {
 		w.idleSince = now
-		c.idle.pushBack(w)
-		if c.idleTimeout >= 0 {
-			c.arm(c.idleTimeout)
+		s.idle.pushBack(w)
+		if s.idleTimeout >= 0 {
+			s.arm(s.idleTimeout)
 		}
 	}
-	c.unlock() // may wake w itself
+	s.unlock() // may wake w itself
 	if !stay || !<-w.wake {
 		return false
 	}
@@ -127,19 +127,19 @@ func (w *Worker) Park() bool {
 
 // Leave gives up the worker's place while it waits for something else.
 func (w *Worker) Leave() {
-	c := w.crew
-	c.mu.Lock()
+	s := w.set
+	s.mu.Lock()
 	w.vacate()
-	c.unlock()
+	s.unlock()
 }
 
 // Return waits for a place, after Leave. Returning workers are served in
 // order, and before any new work.
 func (w *Worker) Return() {
-	c := w.crew
-	c.mu.Lock()
-	c.returning.pushBack(w)
-	c.unlock()
+	s := w.set
+	s.mu.Lock()
+	s.returning.pushBack(w)
+	s.unlock()
 	w.placed = <-w.wake
 }
 

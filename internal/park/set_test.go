@@ -10,35 +10,35 @@ import (
 	"time"
 )
 
-// A chores is the plainest Job: functions in a channel.
-type chores struct {
-	Crew
+// A funcs is the plainest Source: functions in a channel.
+type funcs struct {
+	WorkerSet
 	todo  chan func(*Worker)
 	ended chan struct{}
 }
 
-func newChores(places int, idleTimeout time.Duration) *chores {
-	c := &chores{todo: make(chan func(*Worker), 1024), ended: make(chan struct{})}
+func newFuncs(places int, idleTimeout time.Duration) *funcs {
+	c := &funcs{todo: make(chan func(*Worker), 1024), ended: make(chan struct{})}
 	c.Init(c, places, idleTimeout)
 	return c
 }
 
-func (c *chores) add(f func(*Worker)) {
+func (c *funcs) add(f func(*Worker)) {
 	c.todo <- f
 	c.Wake()
 }
 
-func (c *chores) finish() {
-	c.Dismiss()
+func (c *funcs) finish() {
+	c.Close()
 	<-c.ended
 }
 
-func (c *chores) Pending() bool { return len(c.todo) > 0 }
-func (c *chores) Ended()        { close(c.ended) }
+func (c *funcs) Pending() bool { return len(c.todo) > 0 }
+func (c *funcs) Ended()        { close(c.ended) }
 
-func (c *chores) Work(w *Worker) {
+func (c *funcs) Work(w *Worker) {
 	for {
-		if !c.Crowded().Load() {
+		if !c.PlaceWanted().Load() {
 			select {
 			case f := <-c.todo:
 				w.Found()
@@ -47,7 +47,7 @@ func (c *chores) Work(w *Worker) {
 			default:
 			}
 		}
-		if w.Linger() {
+		if w.ShouldYield() {
 			runtime.Gosched()
 		} else if !w.Park() {
 			return
@@ -55,7 +55,7 @@ func (c *chores) Work(w *Worker) {
 	}
 }
 
-func (c *chores) wantSize(t *testing.T, workers, placed int) {
+func (c *funcs) wantSize(t *testing.T, workers, placed int) {
 	t.Helper()
 	synctest.Wait()
 	if w, p := c.Size(); w != workers || p != placed {
@@ -65,7 +65,7 @@ func (c *chores) wantSize(t *testing.T, workers, placed int) {
 
 func TestBacklogFillsEveryPlace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newChores(3, time.Second)
+		c := newFuncs(3, time.Second)
 		release := make(chan struct{})
 		for range 8 {
 			c.todo <- func(*Worker) { <-release }
@@ -85,7 +85,7 @@ func TestBacklogFillsEveryPlace(t *testing.T) {
 
 func TestEachIdleWorkerEndsOnTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newChores(2, 10*time.Second)
+		c := newFuncs(2, 10*time.Second)
 		c.add(func(*Worker) { time.Sleep(time.Second) })
 		c.add(func(*Worker) { time.Sleep(3 * time.Second) })
 		time.Sleep(11*time.Second - 1)
@@ -103,7 +103,7 @@ func TestEachIdleWorkerEndsOnTime(t *testing.T) {
 
 func TestReturningWorkerGoesBeforeNewWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newChores(1, -1)
+		c := newFuncs(1, -1)
 		back, release, order := make(chan struct{}), make(chan struct{}), make(chan string, 2)
 		c.add(func(w *Worker) {
 			if c.Self() != w {
@@ -132,33 +132,33 @@ func TestReturningWorkerGoesBeforeNewWork(t *testing.T) {
 
 func TestGoexitFreesThePlace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newChores(1, -1)
+		c := newFuncs(1, -1)
 		ran := false
 		c.add(func(*Worker) { runtime.Goexit() })
 		c.add(func(*Worker) { ran = true })
 		c.wantSize(t, 1, 0)
 		c.finish()
 		if !ran {
-			t.Error("the second chore did not run")
+			t.Error("the second function did not run")
 		}
 	})
 }
 
-func TestDismissWaitsForWorkWhoseWakeIsLate(t *testing.T) {
+func TestCloseWaitsForWorkWhoseWakeIsLate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newChores(1, -1)
+		c := newFuncs(1, -1)
 		ran := false
 		c.todo <- func(*Worker) { ran = true }
 		c.finish()
 		if !ran {
-			t.Error("the crew ended with work pending")
+			t.Error("the set ended with work pending")
 		}
-		c.add(func(*Worker) { t.Error("a crew that has ended started a worker") })
+		c.add(func(*Worker) { t.Error("a set that has ended started a worker") })
 		c.wantSize(t, 0, 0)
 	})
 }
 
-// Each producer waits for its chore before it adds the next, so nothing makes
+// Each producer waits for its function before it adds the next, so nothing makes
 // up for a lost wake-up: the bubble reports it as a deadlock.
 func TestNoWakeUpIsLost(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
@@ -166,7 +166,7 @@ func TestNoWakeUpIsLost(t *testing.T) {
 		runtime.GOMAXPROCS(procs)
 		synctest.Test(t, func(t *testing.T) {
 			const places = 2
-			c := newChores(places, time.Nanosecond)
+			c := newFuncs(places, time.Nanosecond)
 			var running atomic.Int32
 			var wg sync.WaitGroup
 			for i := range uint64(3) {

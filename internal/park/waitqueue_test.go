@@ -20,9 +20,9 @@ func (k *tokens) take() bool {
 	return false
 }
 
-func TestLineServesInOrderAndLetsWaitersLeave(t *testing.T) {
+func TestWaitQueueServesInOrderAndLetsWaitersLeave(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var l Line
+		var l WaitQueue
 		var free tokens
 		var served []int
 		cancels := []chan struct{}{make(chan struct{}), nil, make(chan struct{}), nil, nil}
@@ -58,7 +58,7 @@ func TestLineServesInOrderAndLetsWaitersLeave(t *testing.T) {
 
 func TestSignalJustAfterAFailedTry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var l Line
+		var l WaitQueue
 		tries := 0
 		l.Wait(nil, func() bool {
 			defer l.Signal()
@@ -72,7 +72,7 @@ func TestSignalJustAfterAFailedTry(t *testing.T) {
 }
 
 func TestFirstInLineTriesOnceMoreWhenCancelled(t *testing.T) {
-	var l Line
+	var l WaitQueue
 	cancel := make(chan struct{})
 	close(cancel)
 	tries := 0
@@ -81,10 +81,10 @@ func TestFirstInLineTriesOnceMoreWhenCancelled(t *testing.T) {
 	}
 }
 
-func TestLineLosesNoSignal(t *testing.T) {
+func TestWaitQueueLosesNoSignal(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	synctest.Test(t, func(t *testing.T) {
-		var l Line
+		var l WaitQueue
 		var free tokens
 		free.Store(1)
 		held := 0 // guarded by the token

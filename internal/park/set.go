@@ -1,0 +1,218 @@
+// Package park puts goroutines to sleep and wakes them, losing no wake-up: a
+// [WorkerSet] does so for workers that wait for work, a [WaitQueue] for callers
+// that wait for a condition.
+//
+// Both rest on one rule. The sleeper announces itself and then looks at the
+// condition once more; the waker changes the condition and then looks for an
+// announcement. Atomics are sequentially consistent, so one sees the other.
+package park
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/repool/repool/internal/goid"
+)
+
+// A Source is what a [WorkerSet] works on.
+type Source interface {
+	// Pending reports whether work may be waiting. It takes no lock.
+	Pending() bool
+	// Work is the life of a worker. It starts with a place, and returns when
+	// [Worker.Park] says so. It may also end by runtime.Goexit.
+	Work(*Worker)
+	// Ended is called once, when a closed set has no work and no worker.
+	Ended()
+}
+
+// A WorkerSet is a set of worker goroutines that share a limited number of
+// places. A worker needs a place to work.
+//
+// The invariant: while work is pending and a place is free, a worker is
+// searching, or somebody is about to call Wake. At most one worker searches at
+// a time, and it wakes the next only if it finds work and sees more. So a burst
+// costs its producer one wake-up, and a lasting backlog still fills every place.
+//
+// Call [WorkerSet.Init] before any other method.
+type WorkerSet struct {
+	// Summaries of the fields under mu, written only by unlock. They let a busy
+	// set work without the lock.
+	placeFree   atomic.Bool // a place is free
+	placeWanted atomic.Bool // more places are held than exist, or a worker waits to retake one
+
+	// searching is set by compare-and-swap, for a worker with a place. Only that
+	// worker clears it.
+	searching atomic.Bool
+
+	// Fixed by Init.
+	source      Source
+	idleTimeout time.Duration
+	epoch       time.Time
+
+	_ [128]byte // the fields above are read for each task
+
+	yields yieldPolicy // belongs to the searcher
+
+	mu        sync.Mutex // guards the rest
+	places    int
+	held      int
+	size      int                 // started and not yet ended
+	byID      map[goid.ID]*Worker // those of them that have begun to run
+	idle      list                // parked, the most recent at the back
+	returning list                // waiting to retake a place, the first at the front
+	idleTimer *time.Timer         // runs expire
+	armed     bool                // expire will run
+	closed    bool
+	ended     bool
+}
+
+// Init prepares a set with no worker. A worker that has been parked for
+// idleTimeout ends; if that is negative, it stays.
+func (s *WorkerSet) Init(source Source, places int, idleTimeout time.Duration) {
+	s.source, s.idleTimeout, s.epoch = source, idleTimeout, time.Now()
+	s.SetPlaces(places)
+}
+
+// unlock ends every change. It hands free places to returning workers, and
+// publishes the summaries. It then looks for work, since a Wake may have passed
+// on the old ones.
+func (s *WorkerSet) unlock() {
+	for s.held < s.places && s.returning.front != nil {
+		w := s.returning.front
+		s.returning.remove(w)
+		s.held++
+		w.wake <- true
+	}
+	publish(&s.placeFree, s.held < s.places && !s.ended)
+	publish(&s.placeWanted, s.held > s.places || s.returning.front != nil)
+	s.mu.Unlock()
+	s.recheck()
+}
+
+// publish leaves the cache line shared when nothing changes.
+func publish(b *atomic.Bool, v bool) {
+	if b.Load() != v {
+		b.Store(v)
+	}
+}
+
+// Wake sees to it that a worker will look for work. Call it after adding some.
+func (s *WorkerSet) Wake() {
+	if !s.searching.Load() && s.placeFree.Load() {
+		s.startSearch()
+	}
+}
+
+func (s *WorkerSet) recheck() {
+	if !s.searching.Load() && s.placeFree.Load() && s.source.Pending() {
+		s.startSearch()
+	}
+}
+
+// startSearch gives a place to the worker that parked last, whose stack is the
+// warmest, or else to a new one.
+func (s *WorkerSet) startSearch() {
+	s.mu.Lock()
+	if !s.placeFree.Load() || !s.searching.CompareAndSwap(false, true) {
+		s.mu.Unlock()
+		return
+	}
+	s.held++
+	if w := s.idle.back; w != nil {
+		s.idle.remove(w)
+		s.unlock()
+		w.wake <- true
+		return
+	}
+	s.size++
+	s.unlock()
+	go s.run()
+}
+
+// PlaceWanted is set while workers must park rather than take more work, because
+// their places are wanted. Only read it.
+func (s *WorkerSet) PlaceWanted() *atomic.Bool { return &s.placeWanted }
+
+// SetPlaces changes the number of places. It takes none from its holder.
+func (s *WorkerSet) SetPlaces(n int) {
+	s.mu.Lock()
+	s.places = n
+	s.unlock()
+}
+
+// Self returns the worker that the caller is, or nil if it is not of this set.
+func (s *WorkerSet) Self() *Worker {
+	id := goid.Current()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byID[id]
+}
+
+// Size returns how many workers exist, and how many of them hold a place.
+func (s *WorkerSet) Size() (workers, placed int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.size, s.held
+}
+
+// Close makes workers end instead of parking. Wake goes on starting them
+// until there is no worker and no pending work, so from now on only workers may
+// add work.
+func (s *WorkerSet) Close() {
+	s.mu.Lock()
+	s.closed = true
+	if s.idleTimer != nil {
+		s.idleTimer.Stop()
+	}
+	for s.idle.front != nil {
+		s.release(s.idle.front)
+	}
+	s.unlockOrEnd()
+}
+
+// unlockOrEnd is unlock, for a caller that may have been the last to matter.
+func (s *WorkerSet) unlockOrEnd() {
+	last := s.closed && !s.ended && s.size == 0 && !s.source.Pending()
+	if last {
+		s.ended = true
+	}
+	s.unlock()
+	if last {
+		s.source.Ended()
+	}
+}
+
+// release tells an idle worker to end.
+func (s *WorkerSet) release(w *Worker) {
+	s.idle.remove(w)
+	w.wake <- false
+}
+
+// arm sets the timer to d, unless it is already set for an earlier worker.
+func (s *WorkerSet) arm(d time.Duration) {
+	switch {
+	case s.armed:
+	case s.idleTimer == nil:
+		s.idleTimer = time.AfterFunc(d, s.expire)
+	default:
+		s.idleTimer.Reset(d)
+	}
+	s.armed = true
+}
+
+// expire releases the workers that have been idle too long. One timer serves
+// them all, and it rests while none is idle.
+func (s *WorkerSet) expire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.armed = false
+	now := time.Since(s.epoch)
+	for w := s.idle.front; w != nil; w = s.idle.front {
+		if idle := now - w.idleSince; idle < s.idleTimeout {
+			s.arm(s.idleTimeout - idle)
+			return
+		}
+		s.release(w)
+	}
+}
