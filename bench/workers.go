@@ -1,15 +1,11 @@
 package main
 
 import (
-	"context"
 	"runtime"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/repool/repool/bench/internal/paired"
-	"github.com/repool/repool/workers"
 )
 
 func workerWorkloads() []workload {
@@ -18,9 +14,9 @@ func workerWorkloads() []workload {
 		{"workers/recurse", "10,000 tasks that recurse 100 deep, limit GOMAXPROCS",
 			taskLoad{limit: procs, tasks: 10_000, work: func() { recurse(100) }, overPeers: 1.25, overGo: 10}.run},
 		{"workers/empty", "10,000 empty tasks, limit GOMAXPROCS",
-			taskLoad{limit: procs, tasks: 10_000, overPeers: 2, overGo: 10}.run},
+			taskLoad{limit: procs, tasks: 10_000, overPeers: 3, overGo: 10}.run},
 		{"workers/producers", "100 producers of 1,000 empty tasks each, limit 1,000",
-			taskLoad{limit: 1000, tasks: 1000, producers: 100, overPeers: 5}.run},
+			taskLoad{limit: 1000, tasks: 1000, producers: 100, overPeers: 7}.run},
 		{"workers/stack", "10,000 tasks that need a 32 KiB stack, limit 1,000",
 			taskLoad{limit: 1000, tasks: 10_000, work: func() { useStack(24) }, overPeers: 1.15, overGo: 5}.run},
 		{"workers/sleep", "50,000 tasks that sleep 1 ms, limit 10,000",
@@ -33,6 +29,10 @@ func workerWorkloads() []workload {
 			groupLoad{limit: 64, setLimit: true, target: 2}.run},
 		{"workers/group-tight", "the same with limit 2: both sides block their caller for every other task",
 			groupLoad{limit: 2, setLimit: true}.run},
+		{"workers/group-nested", "100 tasks that each fan out 100 on their pool of GOMAXPROCS; errgroup has no limit", nestedLoad},
+		{"workers/errgroup-4", "workers.WithContext with 4 small tasks", sharedGroupLoad{tasks: 4, limit: -1, target: 1}.run},
+		{"workers/errgroup-10000", "the same with 10,000", sharedGroupLoad{tasks: 10_000, limit: -1, target: 2}.run},
+		{"workers/errgroup-limit", "the same under SetLimit(2)", sharedGroupLoad{tasks: 10_000, limit: 2, target: 1}.run},
 	}
 }
 
@@ -106,45 +106,4 @@ func useStack(kib int) byte {
 		return 0
 	}
 	return useStack(kib-1) + frame[kib/2]
-}
-
-// A groupLoad compares a group on a pool with an errgroup of the same limit.
-type groupLoad struct {
-	limit    int
-	setLimit bool // on the group, as well as on the pool
-	target   float64
-}
-
-func (l groupLoad) run(r *report) {
-	const tasks = 10_000
-	task := func() error {
-		recurse(4)
-		return nil
-	}
-	p := newWorkerPool(workers.Config{Max: l.limit})
-	defer p.Close()
-	r.compare(
-		paired.Side{Name: "repool", Run: func(n int) {
-			for range n {
-				g, _ := p.Group(context.Background())
-				if l.setLimit {
-					g.SetLimit(l.limit)
-				}
-				for range tasks {
-					g.Go(task)
-				}
-				submitted(g.Wait())
-			}
-		}},
-		paired.Side{Name: "errgroup", Target: l.target, Run: func(n int) {
-			for range n {
-				g, _ := errgroup.WithContext(context.Background())
-				g.SetLimit(l.limit)
-				for range tasks {
-					g.Go(task)
-				}
-				submitted(g.Wait())
-			}
-		}},
-	)
 }

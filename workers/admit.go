@@ -43,14 +43,15 @@ func (p *Pool) roomAfter(tail int64) int64 {
 // placesUpTo returns the position up to which plain tasks have a place, if all
 // nested ones have.
 func (p *Pool) placesUpTo() int64 {
-	// Reading completed before away keeps a task that moves on from counting twice.
+	// Reading completed before vacated keeps a task that moves on from counting twice.
 	gone := p.completed() + p.voids()
-	gone += p.away.Load()
+	gone += p.waits.vacated.Load()
 	nested, _ := p.nested.Tail()
 	return gone - nested + min(p.max.Load(), maxQueue)
 }
 
-// put accepts a plain task, waiting for room until ctx ends.
+// put accepts a plain task, waiting for room until ctx ends. The pool's own
+// tasks do not wait: room may never come while they hold their places.
 func (p *Pool) put(ctx context.Context, task func()) error {
 	err := p.offer(task)
 	if err == nil || !errors.Is(err, ErrFull) {
@@ -58,6 +59,13 @@ func (p *Pool) put(ctx context.Context, task func()) error {
 	}
 	if err := p.check(); err != nil {
 		return err
+	}
+	if p.workers.Self() != nil {
+		if !p.plain.Push(task, fifo.WhileOpen) {
+			return ErrClosed
+		}
+		p.workers.Wake()
+		return nil
 	}
 	p.blocked.Add(1)
 	defer p.blocked.Add(-1)
@@ -73,7 +81,7 @@ func (p *Pool) put(ctx context.Context, task func()) error {
 		if err = p.offer(task); !errors.Is(err, ErrFull) {
 			return true
 		}
-		if left = p.queueLimit == 0 && p.nested.Pending(); left {
+		if left = p.queueLimit == 0 && p.nestedPending(); left {
 			p.blockedTask.leave(task)
 		}
 		return false

@@ -30,7 +30,8 @@ type Config struct {
 
 	// Queue is the most tasks that wait for a place: a positive number,
 	// [NoQueue] or [Unlimited]. Zero means 16,384. It reserves no memory. Tasks
-	// of groups, futures and Map wait outside this limit.
+	// of groups, futures and Map wait outside this limit, and Go and Submit
+	// let the pool's own tasks go past it.
 	Queue int
 
 	// IdleTimeout is how long a worker waits for a task before it exits. Zero

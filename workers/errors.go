@@ -13,13 +13,16 @@ var (
 	ErrClosed = errors.New("workers: the pool is closed")
 
 	// ErrGoexit is the error of a task in a group, future or Map that called
-	// runtime.Goexit, as testing's Fatal and Skip do.
+	// runtime.Goexit, as testing's Fatal and Skip do. A group from [WithContext]
+	// takes that for success, as errgroup does.
 	ErrGoexit = errors.New("workers: the task called runtime.Goexit")
 
 	errNilTask    = errors.New("workers: the task is nil; pass the function to run")
 	errNilContext = errors.New("workers: the context is nil; pass context.Background() if there is none")
-	errNilInput   = errors.New("workers: Map's input is nil; pass the sequence to read")
+	errNilInput   = errors.New("workers: the input is nil; pass the sequence or channel to read")
 	errNoPool     = errors.New("workers: the pool is nil or was not made by New")
+	errOwnTask    = errors.New("workers: the shutdown has begun, but one of the pool's own tasks cannot wait for it to end; " +
+		"to wait, call Close from outside the pool")
 )
 
 // A PanicError is a task's panic. It goes to [Config.OnPanic], and is also the

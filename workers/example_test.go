@@ -145,7 +145,7 @@ func ExamplePool_Group() {
 	// Output: strconv.Atoi: parsing "http": invalid syntax
 }
 
-// A member that adds to its own group must not block at the limit.
+// TryGo lets a task do the work itself when the group is at its limit.
 func ExampleGroup_TryGo() {
 	pool, _ := workers.New(workers.Config{Max: 4})
 	defer pool.Close()
@@ -168,7 +168,7 @@ func ExampleGroup_TryGo() {
 	// Output: 63 <nil>
 }
 
-// A task that waits for a future gives up its place, so one place is enough.
+// A task that waits for a future lends it its place, so one place is enough.
 func ExampleAsync() {
 	pool, _ := workers.New(workers.Config{Max: 1, Queue: workers.NoQueue})
 	defer pool.Close()
@@ -196,6 +196,38 @@ func ExampleMap() {
 	// 1h30m0s <nil>
 	// 0s time: invalid duration "soon"
 	// 1.5s <nil>
+}
+
+// MapChan yields each result while the sender still waits to send the next.
+func ExampleMapChan() {
+	pool, _ := workers.New(workers.Config{Max: 4})
+	defer pool.Close()
+
+	lines := make(chan string, 1)
+	lines <- "ping"
+	shout := func(_ context.Context, s string) (string, error) { return strings.ToUpper(s), nil }
+	for reply, err := range workers.MapChan(context.Background(), pool, 8, lines, shout) {
+		fmt.Println(reply, err)
+		if reply == "PING" {
+			lines <- "bye"
+			close(lines)
+		}
+	}
+	// Output:
+	// PING <nil>
+	// BYE <nil>
+}
+
+// WithContext stands in for errgroup.WithContext. There is no pool to make or close.
+func ExampleWithContext() {
+	g, ctx := workers.WithContext(context.Background())
+	g.Go(func() error { return errors.New("no such user") })
+	g.Go(func() error {
+		<-ctx.Done() // a slow call, which the other task's error cuts short
+		return ctx.Err()
+	})
+	fmt.Println(g.Wait())
+	// Output: no such user
 }
 
 func ExampleGo() {

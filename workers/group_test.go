@@ -94,6 +94,65 @@ func TestGroupLimit(t *testing.T) {
 	})
 }
 
+func TestMembersAddToTheirGroupAtItsLimit(t *testing.T) {
+	for _, most := range []int{0, 1, 2, 8} { // 0: the shared pool
+		for _, limit := range []int{1, 2, 5} {
+			inBubble(t, workers.Config{Max: max(most, 1)}, func(t *testing.T, p *workers.Pool) {
+				crawl := func() {
+					g, _ := p.Group(t.Context())
+					if most == 0 {
+						g, _ = workers.WithContext(t.Context())
+					}
+					g.SetLimit(limit)
+					var underWay gauge
+					var visited atomic.Int32
+					var visit func(depth int)
+					visit = func(depth int) {
+						g.Go(func() error {
+							underWay.enter()
+							defer underWay.leave()
+							visited.Add(1)
+							for i := 0; i < 3 && depth < 4; i++ {
+								visit(depth + 1)
+							}
+							return nil
+						})
+					}
+					visit(0)
+					if err := g.Wait(); err != nil || visited.Load() != 121 || underWay.peak.Load() > int64(limit) {
+						t.Errorf("Max %d, limit %d: Wait = %v after %d of 121 tasks, %d at once",
+							most, limit, err, visited.Load(), underWay.peak.Load())
+					}
+				}
+				crawl()
+				check(t, p.Go(crawl))
+			})
+		}
+	}
+}
+
+// A member that feeds its group blocks at the limit, while the others can finish.
+func TestMemberBlocksAtTheLimit(t *testing.T) {
+	inBubble(t, workers.Config{Max: 8}, func(t *testing.T, p *workers.Pool) {
+		g, _ := p.Group(t.Context())
+		g.SetLimit(3)
+		hold := make(gate)
+		var added atomic.Int32
+		g.Go(func() error {
+			for range 10 {
+				g.Go(hold.member)
+				added.Add(1)
+			}
+			return nil
+		})
+		if synctest.Wait(); added.Load() != 2 {
+			t.Errorf("%d calls of Go returned, want 2", added.Load())
+		}
+		close(hold)
+		check(t, g.Wait())
+	})
+}
+
 func TestNestedTasksWaitOutsideTheQueueLimit(t *testing.T) {
 	for queue, room := range map[int]int{workers.NoQueue: 0, 3: 3} {
 		inBubble(t, workers.Config{Max: 1, Queue: queue}, func(t *testing.T, p *workers.Pool) {

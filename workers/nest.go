@@ -5,8 +5,8 @@ import (
 	"github.com/repool/repool/internal/park"
 )
 
-// This file is what lets groups, futures and Map nest. It asks who the caller
-// is only when about to refuse it or to block.
+// This file accepts the tasks of groups, futures and Map, and shares the free
+// places between them and the plain ones.
 
 // A nestedTask is a task of a group, or of a future.
 type nestedTask struct {
@@ -15,11 +15,14 @@ type nestedTask struct {
 }
 
 // An owner is a group or a future, which is told how its task ended.
-type owner interface{ finish(error) }
+type owner interface {
+	finish(error)
+	scope() *scope
+}
 
-// spawn accepts a nested task whatever the queue limit. A closed pool takes one
+// spawn accepts a task of s whatever the queue limit. A closed pool takes one
 // only from its own tasks: it cannot have ended while one of them runs.
-func (p *Pool) spawn(t nestedTask) error {
+func (p *Pool) spawn(t nestedTask, s *scope) error {
 	if p.plain.Pending() {
 		p.keepPromises()
 	}
@@ -29,8 +32,21 @@ func (p *Pool) spawn(t nestedTask) error {
 		}
 		p.nested.Push(t, fifo.EvenIfClosed)
 	}
+	p.waits.changed(s)
 	p.workers.Wake()
 	return nil
+}
+
+// nestedPending reports whether a nested task may be waiting to start.
+func (p *Pool) nestedPending() bool { return p.nested.Pending() || p.waits.queued.Load() > 0 }
+
+// ownTask returns the caller's worker if the caller holds a place that it must
+// lend while it waits, and otherwise nil.
+func (p *Pool) ownTask() *park.Worker[workerTask] {
+	if p.shared {
+		return nil // there are places for all
+	}
+	return p.workers.Self()
 }
 
 // keepPromises stops later nested tasks from overtaking the plain ones that have
@@ -69,24 +85,4 @@ func (p *Pool) blockedTasksTurn() bool {
 	p.room.Signal()
 	p.workers.Wake()
 	return true
-}
-
-// stepAside gives up the caller's place, if it is one of the pool's tasks, and
-// returns its worker; otherwise nil. Pass that to stepBack after the wait.
-func (p *Pool) stepAside() *park.Worker {
-	self := p.workers.Self()
-	if self != nil {
-		self.Leave()
-		p.away.Add(1)
-		p.room.Signal()
-	}
-	return self
-}
-
-// stepBack retakes a place, however long that takes.
-func (p *Pool) stepBack(self *park.Worker) {
-	if self != nil {
-		p.away.Add(-1)
-		self.Return()
-	}
 }

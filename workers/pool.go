@@ -17,8 +17,9 @@ import (
 // [New]. Its methods are safe for concurrent use.
 //
 // Tasks from Go, TryGo and Submit are taken in the order that they were
-// accepted. So are those of groups, futures and Map, which somebody waits for
-// and so mostly go first. Neither kind starves the other.
+// accepted. So are those of one group or Map. Groups, futures and Map mostly go
+// first, since somebody waits for them, but a place that no begun task needs
+// starves neither kind.
 //
 // A goroutine serves many tasks, so a task must undo runtime.LockOSThread
 // before it returns.
@@ -26,12 +27,13 @@ type Pool struct {
 	// Fixed by New.
 	queueLimit int64
 	onPanic    func(*PanicError)
+	shared     bool          // it serves Go and WithContext
 	unregister func()        // nil without a Name
 	closing    chan struct{} // closed when Shutdown begins
 	ended      chan struct{} // closed when the last worker has finished after that
 
 	room    park.WaitQueue // submitters that wait for room; signalled whenever roomAfter may grow
-	workers park.WorkerSet
+	workers park.WorkerSet[workerTask]
 
 	plain  fifo.Queue[func()]     // tasks of Go, TryGo and Submit, within queueLimit
 	nested fifo.Queue[nestedTask] // tasks of groups, futures and Map, outside it
@@ -41,10 +43,12 @@ type Pool struct {
 	max      atomic.Int64 // the workers' places; written under resizing
 	_        pad
 
+	waits waits
+	_     pad
+
 	resizing    sync.Mutex
 	shutdown    sync.Once
 	blockedTask blockedTask
-	away        atomic.Int64  // started tasks that have given up their place to wait
 	promised    atomic.Int64  // plain tasks below this position go before nested ones
 	passed      atomic.Uint32 // times that a worker had both kinds of task to choose from
 	blocked     atomic.Int64
@@ -61,16 +65,19 @@ func New(c Config) (*Pool, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	c.IdleTimeout = cmp.Or(c.IdleTimeout, defaultIdleTimeout)
 	return newPool(c), nil
 }
 
+// newPool takes an IdleTimeout of zero to mean that workers never idle.
 func newPool(c Config) *Pool {
 	p := &Pool{onPanic: c.OnPanic, closing: make(chan struct{}), ended: make(chan struct{})}
 	p.queueLimit = min(int64(c.queueLimit()), maxQueue)
 	p.max.Store(int64(c.Max))
 	p.plain.Init()
 	p.nested.Init()
-	p.workers.Init((*source)(p), c.Max, cmp.Or(c.IdleTimeout, defaultIdleTimeout))
+	p.workers.Init((*source)(p), c.Max, c.IdleTimeout)
+	p.waits.init(p)
 	if c.Name != "" {
 		p.unregister = registry.Add(&registry.Workers, c.Name, p, (*Pool).sample)
 	}
@@ -80,6 +87,9 @@ func newPool(c Config) *Pool {
 // Go runs task on the pool, with no profiler labels. It blocks while the queue
 // is full, and returns [ErrClosed] once Shutdown has begun. It allocates
 // nothing, except to grow the pool or the queue.
+//
+// A call from one of the pool's own tasks never blocks, since the room that it
+// would wait for may depend on that task. It goes past the Queue limit instead.
 func (p *Pool) Go(task func()) error {
 	if task == nil {
 		return errNilTask
@@ -91,7 +101,8 @@ func (p *Pool) Go(task func()) error {
 	return p.put(context.Background(), task)
 }
 
-// TryGo is like [Pool.Go], but returns [ErrFull] instead of blocking.
+// TryGo is like [Pool.Go], but returns [ErrFull] when the queue is full, to the
+// pool's own tasks too.
 func (p *Pool) TryGo(task func()) error {
 	if task == nil {
 		return errNilTask
@@ -145,6 +156,7 @@ func (p *Pool) Resize(max int) error {
 	defer p.resizing.Unlock()
 	p.workers.SetPlaces(max)
 	p.max.Store(int64(max))
+	p.waits.resized()
 	p.room.Signal()
 	return nil
 }
@@ -155,6 +167,9 @@ func (p *Pool) Resize(max int) error {
 //
 // If ctx ends first, Shutdown returns its error and the work goes on. It may be
 // called again. Once it has returned nil, every worker has finished.
+//
+// One of the pool's own tasks cannot wait for itself. Called from one, Shutdown
+// begins the shutdown and at once returns an error that says so.
 func (p *Pool) Shutdown(ctx context.Context) error {
 	if ctx == nil {
 		return errNilContext
@@ -169,6 +184,9 @@ func (p *Pool) Shutdown(ctx context.Context) error {
 		p.room.Signal()
 		p.workers.Close()
 	})
+	if p.workers.Self() != nil {
+		return errOwnTask
+	}
 	select {
 	case <-p.ended:
 	case <-ctx.Done():
@@ -180,8 +198,7 @@ func (p *Pool) Shutdown(ctx context.Context) error {
 	return nil
 }
 
-// Close is [Pool.Shutdown] with no deadline. Called from one of the pool's own
-// tasks, it never returns.
+// Close is [Pool.Shutdown] with no deadline.
 func (p *Pool) Close() error { return p.Shutdown(context.Background()) }
 
 func isClosed(c <-chan struct{}) bool {

@@ -48,7 +48,7 @@ func TestBadArguments(t *testing.T) {
 
 func TestZeroValuesSayToUseNew(t *testing.T) {
 	var p workers.Pool
-	var g workers.Group
+	g, _ := (*workers.Pool)(nil).Group(t.Context())
 	g.Go(func() error { return nil })
 	_, err := workers.Async(t.Context(), nil, gate(nil).future).Wait(t.Context())
 	for _, err := range []error{p.Go(never(t)), p.TryGo(never(t)), p.Resize(1), p.Close(), g.Wait(), err} {
@@ -110,6 +110,47 @@ func TestBlockedSubmittersGoInOrder(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A crawler's tasks add one for each link, far more than the queue holds.
+func TestOwnTasksGoPastAFullQueue(t *testing.T) {
+	for _, queue := range []int{workers.NoQueue, 1, 0} {
+		inBubble(t, workers.Config{Max: 8, Queue: queue}, func(t *testing.T, p *workers.Pool) {
+			var running gauge
+			var visit func(depth int)
+			visit = func(depth int) {
+				running.enter()
+				defer running.leave()
+				for link := 0; link < 8 && depth < 5; link += 2 {
+					wantErr(t, p.Go(func() { visit(depth + 1) }), nil)
+					wantErr(t, p.Submit(t.Context(), func(context.Context) { visit(depth + 1) }), nil)
+				}
+			}
+			check(t, p.Go(func() { visit(0) }))
+			wantStats(t, p, workers.Stats{Max: 8, Workers: settledWorkers(p), Completed: 37_449})
+			if peak := running.peak.Load(); peak > 8 {
+				t.Errorf("%d tasks ran at once", peak)
+			}
+		})
+	}
+}
+
+func TestOnlyOwnTasksGoPastAFullQueue(t *testing.T) {
+	inBubble(t, workers.Config{Max: 1, Queue: 1}, func(t *testing.T, p *workers.Pool) {
+		hold := make(gate)
+		check(t, p.Go(func() {
+			for range 3 {
+				wantErr(t, p.Go(func() {}), nil)
+			}
+			wantErr(t, p.TryGo(never(t)), workers.ErrFull)
+			hold.pass()
+		}))
+		synctest.Wait()
+		check(t, newPool(t, workers.Config{Max: 1}).Go(func() { wantErr(t, p.Go(func() {}), nil) }))
+		wantStats(t, p, workers.Stats{Max: 1, Workers: 1, Running: 1, Queued: 3, Blocked: 1, Rejected: 1})
+		close(hold)
+		wantStats(t, p, workers.Stats{Max: 1, Workers: 1, Completed: 5, Rejected: 1})
+	})
 }
 
 func TestSubmit(t *testing.T) {

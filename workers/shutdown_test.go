@@ -114,6 +114,27 @@ func TestAcceptedTasksNestDuringShutdown(t *testing.T) {
 	})
 }
 
+func TestShutdownByATaskBeginsAndReturns(t *testing.T) {
+	for name, stop := range map[string]func(*workers.Pool) error{
+		"Close":    (*workers.Pool).Close,
+		"Shutdown": func(p *workers.Pool) error { return p.Shutdown(context.Background()) },
+	} {
+		for way, start := range starts {
+			inBubble(t, workers.Config{Max: 1}, func(t *testing.T, p *workers.Pool) {
+				start(p, 3, func() {
+					time.Sleep(time.Second)
+					wantMention(t, stop(p), "own tasks cannot wait")
+				})
+				time.Sleep(time.Minute)
+				wantRefusals(t, p)
+				if got, want := p.Stats(), (workers.Stats{Max: 1, Completed: 3}); got != want {
+					t.Errorf("%s by a task of %s: %+v, want %+v", name, way, got, want)
+				}
+			})
+		}
+	}
+}
+
 func TestShutdownReleasesACallerAtAGroupsLimit(t *testing.T) {
 	inBubble(t, workers.Config{Max: 1}, func(t *testing.T, p *workers.Pool) {
 		g, ctx := p.Group(t.Context())

@@ -6,7 +6,7 @@ import "github.com/repool/repool/internal/registry"
 type Stats struct {
 	Max     int // most tasks running at once, as last set
 	Workers int // goroutines: running, idle, or in a task that waits for others; may exceed Max
-	Running int // tasks that hold a place
+	Running int // tasks that have started, and are not waiting for a group, future or Map
 	Queued  int // tasks accepted and not yet started, those of groups, futures and Map too
 	Blocked int // submitters that wait for room in the queue
 
@@ -20,7 +20,7 @@ func (p *Pool) Stats() Stats {
 	// Each count is read before the one that is taken from it, so a task that
 	// moves on meanwhile is never counted twice.
 	claimed := p.claimed()
-	taken := p.plain.Head() + p.nested.Head()
+	taken := p.plain.Head() + p.nested.Head() - p.waits.queued.Load()
 	completed := p.completed()
 	workers, placed := p.workers.Size()
 	blocked := p.blocked.Load()
@@ -30,7 +30,7 @@ func (p *Pool) Stats() Stats {
 	return Stats{
 		Max:       int(p.max.Load()),
 		Workers:   workers,
-		Running:   max(0, min(placed, int(taken-p.voids()-completed-p.away.Load()))),
+		Running:   max(0, min(placed, int(taken-p.voids()-completed-p.waits.waiting.Load()))),
 		Queued:    int(max(0, claimed-taken)),
 		Blocked:   int(blocked),
 		Completed: uint64(completed),

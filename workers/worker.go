@@ -1,7 +1,6 @@
 package workers
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"runtime/debug"
@@ -14,7 +13,7 @@ import (
 // A source is a Pool as its workers see it.
 type source Pool
 
-func (s *source) Pending() bool { return s.plain.Pending() || s.nested.Pending() }
+func (s *source) Pending() bool { return s.plain.Pending() || (*Pool)(s).nestedPending() }
 
 func (s *source) Ended() {
 	if s.unregister != nil {
@@ -23,7 +22,7 @@ func (s *source) Ended() {
 	close(s.ended)
 }
 
-func (s *source) Work(self *park.Worker) {
+func (s *source) Work(self *park.Worker[workerTask]) {
 	w := worker{
 		pool: (*Pool)(s), self: self,
 		plain:  s.plain.NewReader(s.workers.PlaceWanted()),
@@ -36,16 +35,22 @@ func (s *source) Work(self *park.Worker) {
 	}
 }
 
+// A workerTask is the nested task that a worker runs, or is to run next. It is
+// counted in scope.running. It is zero while the worker runs a plain task.
+type workerTask struct {
+	nestedTask
+	scope *scope
+}
+
 // A worker is the state of one of the pool's goroutines, and belongs to it.
 type worker struct {
 	pool   *Pool
-	self   *park.Worker
+	self   *park.Worker[workerTask]
 	plain  fifo.Reader[func()]
 	nested fifo.Reader[nestedTask]
 
 	// The current task.
 	busy     bool
-	owner    owner // nil for a plain task
 	panicked error // its *PanicError, once it has one
 }
 
@@ -57,13 +62,15 @@ func (w *worker) serve() {
 		defer w.catch()
 	}
 	for {
-		if p.nested.Pending() && !p.plainsTurn() && w.runNested() {
+		switch {
+		case w.self.Task.run != nil:
+			w.busy = true
+			w.finishNested(w.self.Task.run(), true)
 			continue
-		}
-		if w.runPlain() {
+		case !w.self.Placed():
+		case p.nestedPending() && !p.plainsTurn() && w.takeNested(), w.runPlain():
 			continue
-		}
-		if w.self.ShouldYield() {
+		case w.self.ShouldYield():
 			runtime.Gosched()
 			continue
 		}
@@ -88,7 +95,7 @@ func (w *worker) runPlain() bool {
 		p.room.Signal()
 		task()
 		unlabel() // any task may have set labels
-		if p.nested.Pending() {
+		if p.nestedPending() {
 			break
 		}
 	}
@@ -96,14 +103,20 @@ func (w *worker) runPlain() bool {
 	return true
 }
 
-func (w *worker) runNested() bool {
-	task, ok := w.nested.Pop()
+// takeNested makes a nested task the worker's next, if there is one.
+func (w *worker) takeNested() bool {
+	task, ok := w.pool.waits.next()
 	if !ok {
-		return false
+		t, ok := w.nested.Pop()
+		if !ok {
+			return false
+		}
+		task = workerTask{t, t.owner.scope()}
+		task.scope.running.Add(1)
+		w.pool.waits.changed(task.scope)
 	}
+	w.self.Task = task
 	w.self.Found()
-	w.busy, w.owner = true, task.owner
-	w.finishNested(task.run())
 	return true
 }
 
@@ -115,24 +128,39 @@ func (w *worker) finishPlain() {
 
 // finishNested counts the task before it tells the owner, so that whoever waited
 // for it finds the pool's figures and its room up to date.
-func (w *worker) finishNested(err error) {
-	owner := w.owner
-	w.busy, w.owner = false, nil
+//
+// If a task waits for the finished one, the place goes on to that task's work.
+// The worker is then left with its next task, or with no place; always the latter
+// if it does not stay.
+func (w *worker) finishNested(err error, stays bool) {
+	p, task := w.pool, w.self.Task
+	w.busy, w.self.Task = false, workerTask{}
 	unlabel()
-	w.pool.nested.MarkDone()
-	w.pool.room.Signal()
-	owner.finish(err)
+	if task.scope.watched.Load() {
+		p.waits.vacated.Add(-1) // no submitter may count on the place meanwhile
+		defer p.waits.addVacated(1)
+	}
+	p.nested.MarkDone()
+	p.room.Signal()
+	task.owner.finish(err)
+	task.scope.running.Add(-1)
+	if task.scope.watched.Load() {
+		p.waits.finished(task.scope, w.self, stays)
+	}
 }
 
 // abort finishes a task that did not return.
 func (w *worker) abort() {
-	err := cmp.Or(w.panicked, ErrGoexit)
+	err := w.panicked
 	w.panicked = nil
-	if w.owner == nil {
+	if err == nil && !w.pool.shared {
+		err = ErrGoexit
+	}
+	if w.self.Task.run == nil {
 		unlabel()
 		w.finishPlain()
 	} else {
-		w.finishNested(err)
+		w.finishNested(err, false)
 	}
 }
 

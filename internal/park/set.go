@@ -16,18 +16,18 @@ import (
 )
 
 // A Source is what a [WorkerSet] works on.
-type Source interface {
+type Source[T any] interface {
 	// Pending reports whether work may be waiting. It takes no lock.
 	Pending() bool
 	// Work is the life of a worker. It starts with a place, and returns when
 	// [Worker.Park] says so. It may also end by runtime.Goexit.
-	Work(*Worker)
+	Work(*Worker[T])
 	// Ended is called once, when a closed set has no work and no worker.
 	Ended()
 }
 
 // A WorkerSet is a set of worker goroutines that share a limited number of
-// places. A worker needs a place to work.
+// places. A worker needs a place to work. T is what a worker knows of its task.
 //
 // The invariant: while work is pending and a place is free, a worker is
 // searching, or somebody is about to call Wake. At most one worker searches at
@@ -35,7 +35,7 @@ type Source interface {
 // costs its producer one wake-up, and a lasting backlog still fills every place.
 //
 // Call [WorkerSet.Init] before any other method.
-type WorkerSet struct {
+type WorkerSet[T any] struct {
 	// Summaries of the fields under mu, written only by unlock. They let a busy
 	// set work without the lock.
 	placeFree   atomic.Bool // a place is free
@@ -46,7 +46,7 @@ type WorkerSet struct {
 	searching atomic.Bool
 
 	// Fixed by Init.
-	source      Source
+	source      Source[T]
 	idleTimeout time.Duration
 	epoch       time.Time
 
@@ -57,19 +57,19 @@ type WorkerSet struct {
 	mu        sync.Mutex // guards the rest
 	places    int
 	held      int
-	size      int                 // started and not yet ended
-	byID      map[goid.ID]*Worker // those of them that have begun to run
-	idle      list                // parked, the most recent at the back
-	returning list                // waiting to retake a place, the first at the front
-	idleTimer *time.Timer         // runs expire
-	armed     bool                // expire will run
+	size      int                    // started and not yet ended
+	byID      map[goid.ID]*Worker[T] // those of them that have begun to run
+	idle      list[T]                // parked, the most recent at the back
+	returning list[T]                // waiting to retake a place, the first at the front
+	idleTimer *time.Timer            // runs expire
+	armed     bool                   // expire will run
 	closed    bool
 	ended     bool
 }
 
 // Init prepares a set with no worker. A worker that has been parked for
-// idleTimeout ends; if that is negative, it stays.
-func (s *WorkerSet) Init(source Source, places int, idleTimeout time.Duration) {
+// idleTimeout ends, at once if that is zero. If it is negative, the worker stays.
+func (s *WorkerSet[T]) Init(source Source[T], places int, idleTimeout time.Duration) {
 	s.source, s.idleTimeout, s.epoch = source, idleTimeout, time.Now()
 	s.SetPlaces(places)
 }
@@ -77,12 +77,12 @@ func (s *WorkerSet) Init(source Source, places int, idleTimeout time.Duration) {
 // unlock ends every change. It hands free places to returning workers, and
 // publishes the summaries. It then looks for work, since a Wake may have passed
 // on the old ones.
-func (s *WorkerSet) unlock() {
+func (s *WorkerSet[T]) unlock() {
 	for s.held < s.places && s.returning.front != nil {
 		w := s.returning.front
 		s.returning.remove(w)
 		s.held++
-		w.wake <- true
+		w.wake <- resume
 	}
 	publish(&s.placeFree, s.held < s.places && !s.ended)
 	publish(&s.placeWanted, s.held > s.places || s.returning.front != nil)
@@ -98,59 +98,66 @@ func publish(b *atomic.Bool, v bool) {
 }
 
 // Wake sees to it that a worker will look for work. Call it after adding some.
-func (s *WorkerSet) Wake() {
+func (s *WorkerSet[T]) Wake() {
 	if !s.searching.Load() && s.placeFree.Load() {
 		s.startSearch()
 	}
 }
 
-func (s *WorkerSet) recheck() {
+func (s *WorkerSet[T]) recheck() {
 	if !s.searching.Load() && s.placeFree.Load() && s.source.Pending() {
 		s.startSearch()
 	}
 }
 
-// startSearch gives a place to the worker that parked last, whose stack is the
-// warmest, or else to a new one.
-func (s *WorkerSet) startSearch() {
+// startSearch gives a free place to a worker, unless one is searching.
+func (s *WorkerSet[T]) startSearch() {
 	s.mu.Lock()
 	if !s.placeFree.Load() || !s.searching.CompareAndSwap(false, true) {
 		s.mu.Unlock()
 		return
 	}
 	s.held++
+	var none T
+	s.unlockAndStart(search, none)
+}
+
+// unlockAndStart gives a place that is held to the worker that parked last, whose
+// stack is the warmest, or else to a new one.
+func (s *WorkerSet[T]) unlockAndStart(m message, task T) {
 	if w := s.idle.back; w != nil {
 		s.idle.remove(w)
 		s.unlock()
-		w.wake <- true
+		w.Task = task
+		w.wake <- m
 		return
 	}
 	s.size++
 	s.unlock()
-	go s.run()
+	go s.run(m, task)
 }
 
 // PlaceWanted is set while workers must park rather than take more work, because
 // their places are wanted. Only read it.
-func (s *WorkerSet) PlaceWanted() *atomic.Bool { return &s.placeWanted }
+func (s *WorkerSet[T]) PlaceWanted() *atomic.Bool { return &s.placeWanted }
 
 // SetPlaces changes the number of places. It takes none from its holder.
-func (s *WorkerSet) SetPlaces(n int) {
+func (s *WorkerSet[T]) SetPlaces(n int) {
 	s.mu.Lock()
 	s.places = n
 	s.unlock()
 }
 
 // Self returns the worker that the caller is, or nil if it is not of this set.
-func (s *WorkerSet) Self() *Worker {
+func (s *WorkerSet[T]) Self() *Worker[T] {
 	id := goid.Current()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.byID[id]
 }
 
-// Size returns how many workers exist, and how many of them hold a place.
-func (s *WorkerSet) Size() (workers, placed int) {
+// Size returns how many workers exist, and how many places are held.
+func (s *WorkerSet[T]) Size() (workers, placed int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.size, s.held
@@ -159,7 +166,7 @@ func (s *WorkerSet) Size() (workers, placed int) {
 // Close makes workers end instead of parking. Wake goes on starting them
 // until there is no worker and no pending work, so from now on only workers may
 // add work.
-func (s *WorkerSet) Close() {
+func (s *WorkerSet[T]) Close() {
 	s.mu.Lock()
 	s.closed = true
 	if s.idleTimer != nil {
@@ -172,7 +179,7 @@ func (s *WorkerSet) Close() {
 }
 
 // unlockOrEnd is unlock, for a caller that may have been the last to matter.
-func (s *WorkerSet) unlockOrEnd() {
+func (s *WorkerSet[T]) unlockOrEnd() {
 	last := s.closed && !s.ended && s.size == 0 && !s.source.Pending()
 	if last {
 		s.ended = true
@@ -184,13 +191,13 @@ func (s *WorkerSet) unlockOrEnd() {
 }
 
 // release tells an idle worker to end.
-func (s *WorkerSet) release(w *Worker) {
+func (s *WorkerSet[T]) release(w *Worker[T]) {
 	s.idle.remove(w)
-	w.wake <- false
+	w.wake <- exit
 }
 
 // arm sets the timer to d, unless it is already set for an earlier worker.
-func (s *WorkerSet) arm(d time.Duration) {
+func (s *WorkerSet[T]) arm(d time.Duration) {
 	switch {
 	case s.armed:
 	case s.idleTimer == nil:
@@ -203,7 +210,7 @@ func (s *WorkerSet) arm(d time.Duration) {
 
 // expire releases the workers that have been idle too long. One timer serves
 // them all, and it rests while none is idle.
-func (s *WorkerSet) expire() {
+func (s *WorkerSet[T]) expire() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.armed = false

@@ -3,6 +3,7 @@ package park
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,18 +13,18 @@ import (
 
 // A funcs is the plainest Source: functions in a channel.
 type funcs struct {
-	WorkerSet
-	todo  chan func(*Worker)
+	WorkerSet[func()]
+	todo  chan func(*Worker[func()])
 	ended chan struct{}
 }
 
 func newFuncs(places int, idleTimeout time.Duration) *funcs {
-	c := &funcs{todo: make(chan func(*Worker), 1024), ended: make(chan struct{})}
+	c := &funcs{todo: make(chan func(*Worker[func()]), 1024), ended: make(chan struct{})}
 	c.Init(c, places, idleTimeout)
 	return c
 }
 
-func (c *funcs) add(f func(*Worker)) {
+func (c *funcs) add(f func(*Worker[func()])) {
 	c.todo <- f
 	c.Wake()
 }
@@ -36,8 +37,12 @@ func (c *funcs) finish() {
 func (c *funcs) Pending() bool { return len(c.todo) > 0 }
 func (c *funcs) Ended()        { close(c.ended) }
 
-func (c *funcs) Work(w *Worker) {
+func (c *funcs) Work(w *Worker[func()]) {
 	for {
+		if task := w.Task; task != nil {
+			w.Task = nil
+			task()
+		}
 		if !c.PlaceWanted().Load() {
 			select {
 			case f := <-c.todo:
@@ -55,6 +60,20 @@ func (c *funcs) Work(w *Worker) {
 	}
 }
 
+// withoutPlace frees w's place, calls f, and waits for a place again.
+func (c *funcs) withoutPlace(w *Worker[func()], f func()) {
+	w.Detach()
+	c.Free()
+	f()
+	c.retake(w)
+}
+
+func (c *funcs) retake(w *Worker[func()]) {
+	w.Enqueue()
+	<-w.Resumed()
+	w.Attach()
+}
+
 func (c *funcs) wantSize(t *testing.T, workers, placed int) {
 	t.Helper()
 	synctest.Wait()
@@ -68,7 +87,7 @@ func TestBacklogFillsEveryPlace(t *testing.T) {
 		c := newFuncs(3, time.Second)
 		release := make(chan struct{})
 		for range 8 {
-			c.todo <- func(*Worker) { <-release }
+			c.todo <- func(*Worker[func()]) { <-release }
 		}
 		c.Wake() // once is enough
 		c.wantSize(t, 3, 3)
@@ -86,8 +105,8 @@ func TestBacklogFillsEveryPlace(t *testing.T) {
 func TestEachIdleWorkerEndsOnTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newFuncs(2, 10*time.Second)
-		c.add(func(*Worker) { time.Sleep(time.Second) })
-		c.add(func(*Worker) { time.Sleep(3 * time.Second) })
+		c.add(func(*Worker[func()]) { time.Sleep(time.Second) })
+		c.add(func(*Worker[func()]) { time.Sleep(3 * time.Second) })
 		time.Sleep(11*time.Second - 1)
 		c.wantSize(t, 2, 0)
 		time.Sleep(time.Nanosecond)
@@ -105,17 +124,15 @@ func TestReturningWorkerGoesBeforeNewWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newFuncs(1, -1)
 		back, release, order := make(chan struct{}), make(chan struct{}), make(chan string, 2)
-		c.add(func(w *Worker) {
+		c.add(func(w *Worker[func()]) {
 			if c.Self() != w {
 				t.Error("Self does not know the worker")
 			}
-			w.Leave()
-			<-back
-			w.Return()
+			c.withoutPlace(w, func() { <-back })
 			order <- "returned"
 		})
-		c.add(func(*Worker) { <-release })
-		c.add(func(*Worker) { order <- "new" })
+		c.add(func(*Worker[func()]) { <-release })
+		c.add(func(*Worker[func()]) { order <- "new" })
 		c.wantSize(t, 2, 1)
 		close(back)
 		c.wantSize(t, 2, 1)
@@ -130,12 +147,59 @@ func TestReturningWorkerGoesBeforeNewWork(t *testing.T) {
 	})
 }
 
+func TestDetachedPlaceGoesOnlyWhereItIsSent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newFuncs(1, -1)
+		var order []string
+		c.add(func(w *Worker[func()]) {
+			w.Detach()
+			c.add(func(*Worker[func()]) { order = append(order, "queued") })
+			time.Sleep(time.Second)
+			if c.FreeIfOver() {
+				t.Error("a place within the limit was freed")
+			}
+			if w.Enqueue(); !w.Dequeue() || w.Dequeue() {
+				t.Error("Dequeue must succeed once for a worker that has been given no place")
+			}
+			c.StartOn(func() {
+				order = append(order, "started")
+				self := c.Self()
+				self.Detach()
+				w.Resume()
+				c.retake(self)
+			})
+			<-w.Resumed()
+			w.Attach()
+			order = append(order, "resumed")
+		})
+		time.Sleep(time.Minute)
+		c.finish()
+		if want := []string{"started", "resumed", "queued"}; !slices.Equal(order, want) {
+			t.Errorf("ran %v, want %v", order, want)
+		}
+	})
+}
+
+func TestWorkersWithNoIdleTimeoutEndAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newFuncs(2, 0)
+		ran := 0
+		for range 2 {
+			c.add(func(*Worker[func()]) { ran++ })
+			c.wantSize(t, 0, 0)
+		}
+		if ran != 2 {
+			t.Errorf("%d of 2 functions ran", ran)
+		}
+	})
+}
+
 func TestGoexitFreesThePlace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newFuncs(1, -1)
 		ran := false
-		c.add(func(*Worker) { runtime.Goexit() })
-		c.add(func(*Worker) { ran = true })
+		c.add(func(*Worker[func()]) { runtime.Goexit() })
+		c.add(func(*Worker[func()]) { ran = true })
 		c.wantSize(t, 1, 0)
 		c.finish()
 		if !ran {
@@ -148,12 +212,12 @@ func TestCloseWaitsForWorkWhoseWakeIsLate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newFuncs(1, -1)
 		ran := false
-		c.todo <- func(*Worker) { ran = true }
+		c.todo <- func(*Worker[func()]) { ran = true }
 		c.finish()
 		if !ran {
 			t.Error("the set ended with work pending")
 		}
-		c.add(func(*Worker) { t.Error("a set that has ended started a worker") })
+		c.add(func(*Worker[func()]) { t.Error("a set that has ended started a worker") })
 		c.wantSize(t, 0, 0)
 	})
 }
@@ -174,10 +238,9 @@ func TestNoWakeUpIsLost(t *testing.T) {
 					rng, done := rand.New(rand.NewPCG(uint64(seed), i)), make(chan struct{}, 1)
 					for range 5000 {
 						roll := rng.IntN(16)
-						c.add(func(w *Worker) {
+						c.add(func(w *Worker[func()]) {
 							if roll == 0 {
-								w.Leave()
-								w.Return()
+								c.withoutPlace(w, func() {})
 							}
 							if running.Add(1) > places {
 								t.Error("more workers run than there are places")

@@ -6,12 +6,16 @@ import (
 	"github.com/repool/repool/internal/goid"
 )
 
-// A Worker is one goroutine of a [WorkerSet]. Only that goroutine calls its methods.
-type Worker struct {
-	set *WorkerSet
-	// wake carries one message for each time that the worker joins a list, from
-	// whoever removes it: true with a place, false to end.
-	wake chan bool
+// A Worker is one goroutine of a [WorkerSet]. Only that goroutine calls its
+// methods, unless they say otherwise.
+type Worker[T any] struct {
+	// Task is the worker's own, except that whoever wakes it from Park sets it:
+	// to the argument of [WorkerSet.StartOn], or else to zero.
+	Task T
+
+	set *WorkerSet[T]
+	// wake carries one message for each time that the worker sleeps.
+	wake chan message
 
 	// The worker's own.
 	placed    bool
@@ -19,17 +23,26 @@ type Worker struct {
 	crashing  bool
 
 	// Guarded by set.mu.
-	prev, next *Worker
+	prev, next *Worker[T]
 	idleSince  time.Duration // from set.epoch
 }
 
-// run is a worker's goroutine. It starts as the searcher.
-func (s *WorkerSet) run() {
-	w := &Worker{set: s, wake: make(chan bool, 1), placed: true, searching: true}
+// A message wakes a worker. All but exit come with a place.
+type message uint8
+
+const (
+	exit   message = iota
+	search         // look for work, as the searcher
+	resume         // work on Task
+)
+
+// run is a worker's goroutine.
+func (s *WorkerSet[T]) run(m message, task T) {
+	w := &Worker[T]{Task: task, set: s, wake: make(chan message, 1), placed: true, searching: m == search}
 	id := goid.Current()
 	s.mu.Lock()
 	if s.byID == nil {
-		s.byID = make(map[goid.ID]*Worker)
+		s.byID = make(map[goid.ID]*Worker[T])
 	}
 	s.byID[id] = w
 	s.mu.Unlock()
@@ -40,17 +53,15 @@ func (s *WorkerSet) run() {
 
 // Crash says that the worker is taking the program down with a panic. It then
 // never counts as ended, so that nobody goes on as if its work were done.
-func (w *Worker) Crash() { w.crashing = true }
+func (w *Worker[T]) Crash() { w.crashing = true }
 
-func (w *Worker) end(id goid.ID) {
+func (w *Worker[T]) end(id goid.ID) {
 	if w.crashing {
 		return
 	}
 	s := w.set
 	s.mu.Lock()
-	if w.placed {
-		w.vacate()
-	}
+	w.vacate()
 	delete(s.byID, id)
 	if s.size--; s.size == 0 {
 		s.byID = nil // a map never shrinks
@@ -60,22 +71,25 @@ func (w *Worker) end(id goid.ID) {
 
 // Found tells the set that the worker has taken work. Call it before doing the
 // work, which may block.
-func (w *Worker) Found() {
+func (w *Worker[T]) Found() {
 	if w.searching {
 		w.passSearchOn()
 	}
 }
 
-func (w *Worker) passSearchOn() {
+func (w *Worker[T]) passSearchOn() {
 	w.set.yields.found()
 	w.searching = false
 	w.set.searching.Store(false)
 	w.set.recheck()
 }
 
-// vacate gives up the worker's place, and its search. The caller holds the lock.
-func (w *Worker) vacate() {
-	w.set.held--
+// vacate gives up the worker's place and its search, if it has them. The caller
+// holds the lock.
+func (w *Worker[T]) vacate() {
+	if w.placed {
+		w.set.held--
+	}
 	if w.searching {
 		w.set.searching.Store(false)
 	}
@@ -87,7 +101,7 @@ func (w *Worker) vacate() {
 //
 // The yield is left to the caller because returning through frames is slow after
 // a goroutine switch: yielding here adds a tenth to a task's round trip.
-func (w *Worker) ShouldYield() bool {
+func (w *Worker[T]) ShouldYield() bool {
 	s := w.set
 	if w.searching {
 		return s.yields.again(s.placeWanted.Load())
@@ -99,54 +113,37 @@ func (w *Worker) ShouldYield() bool {
 	return s.yields.begin()
 }
 
-// Park gives up the worker's place and sleeps. It returns true with a place,
-// to search for work, or false if the worker must end.
-func (w *Worker) Park() bool {
+// Park gives up the worker's place, if it has one, and sleeps. It returns true
+// with a place, for Task or to search for work, or false if the worker must end.
+func (w *Worker[T]) Park() bool {
 	s := w.set
 	var now time.Duration
-	if s.idleTimeout >= 0 {
+	if s.idleTimeout > 0 {
 		now = time.Since(s.epoch)
 	}
 	s.mu.Lock()
 	w.vacate()
-	stay := !s.closed
+	stay := !s.closed && s.idleTimeout != 0
 	if stay {
 		w.idleSince = now
 		s.idle.pushBack(w)
-		if s.idleTimeout >= 0 {
+		if s.idleTimeout > 0 {
 			s.arm(s.idleTimeout)
 		}
 	}
 	s.unlock() // may wake w itself
-	if !stay || !<-w.wake {
+	if !stay {
 		return false
 	}
-	w.placed, w.searching = true, true
-	return true
-}
-
-// Leave gives up the worker's place while it waits for something else.
-func (w *Worker) Leave() {
-	s := w.set
-	s.mu.Lock()
-	w.vacate()
-	s.unlock()
-}
-
-// Return waits for a place, after Leave. Returning workers are served in
-// order, and before any new work.
-func (w *Worker) Return() {
-	s := w.set
-	s.mu.Lock()
-	s.returning.pushBack(w)
-	s.unlock()
-	w.placed = <-w.wake
+	m := <-w.wake
+	w.placed, w.searching = m != exit, m == search
+	return w.placed
 }
 
 // A list is a doubly linked list of workers. A worker is in at most one.
-type list struct{ front, back *Worker }
+type list[T any] struct{ front, back *Worker[T] }
 
-func (l *list) pushBack(w *Worker) {
+func (l *list[T]) pushBack(w *Worker[T]) {
 	w.prev = l.back
 	if l.back == nil {
 		l.front = w
@@ -156,7 +153,7 @@ func (l *list) pushBack(w *Worker) {
 	l.back = w
 }
 
-func (l *list) remove(w *Worker) {
+func (l *list[T]) remove(w *Worker[T]) {
 	if w.prev == nil {
 		l.front = w.next
 	} else {

@@ -1,0 +1,100 @@
+package workers
+
+import (
+	"sync/atomic"
+
+	"github.com/repool/repool/internal/fifo"
+)
+
+// A backlog is nested tasks that have not started, sorted by scope.
+//
+// Every nested task enters by Pool.nested, and while no task waits for another,
+// workers take it straight from there with no lock. But a task that waits must
+// find the tasks of one scope, so it first moves them all here.
+//
+// It is guarded by waits.mu, except that anybody may read queued.
+type backlog struct {
+	queued atomic.Int64 // tasks in all the scopes' queues
+
+	source *fifo.Queue[nestedTask]
+	reader fifo.Reader[nestedTask]
+	never  atomic.Bool // the reader's halt
+
+	// The scopes that have a queue, each list served in rotation.
+	awaited scopeList // those with a waiter
+	others  scopeList
+	turns   uint
+}
+
+// othersShare is how often the other scopes go first while awaited ones have tasks.
+const othersShare = 16
+
+func (b *backlog) init(source *fifo.Queue[nestedTask]) {
+	b.source, b.reader = source, source.NewReader(&b.never)
+}
+
+// sort moves the tasks that are in source now to their scopes.
+func (b *backlog) sort() {
+	tail, _ := b.source.Tail()
+	var moved int64
+	for b.source.Head() < tail {
+		t, ok := b.reader.Pop()
+		if !ok {
+			break
+		}
+		s := t.owner.scope()
+		s.queue = append(s.queue, t)
+		b.file(s)
+		moved++
+	}
+	if moved > 0 {
+		b.queued.Add(moved)
+		b.reader.Flush()
+	}
+}
+
+// file puts s on the list that it belongs on, if it is not there.
+func (b *backlog) file(s *scope) {
+	l := &b.others
+	if len(s.queue) == 0 {
+		l = nil
+	} else if len(s.waiters) > 0 {
+		l = &b.awaited
+	}
+	if s.list != l {
+		s.moveTo(l)
+	}
+}
+
+// take removes the oldest task of s, and counts it as running.
+func (b *backlog) take(s *scope) workerTask {
+	t := s.queue[0]
+	s.queue[0] = nestedTask{}
+	if s.queue = s.queue[1:]; len(s.queue) == 0 {
+		s.queue = nil
+		s.moveTo(nil)
+	}
+	s.running.Add(1)
+	b.queued.Add(-1)
+	return workerTask{t, s}
+}
+
+// choose returns the scope whose turn it is to have a free place, or nil.
+func (b *backlog) choose() *scope {
+	s := b.awaited.front
+	if b.turns++; s == nil || b.turns%othersShare == 0 {
+		b.sort()
+		if s = b.others.front; s == nil {
+			s = b.awaited.front
+		}
+	}
+	if s != nil {
+		s.moveTo(s.list)
+	}
+	return s
+}
+
+// holdsOnly reports whether no scope but s has a task waiting to start.
+func (b *backlog) holdsOnly(s *scope) bool {
+	return b.queued.Load() == int64(len(s.queue)) && !b.source.Pending()
+}
