@@ -43,7 +43,7 @@ func (b *backlog) sort() {
 			break
 		}
 		s := t.owner.scope()
-		s.queue = append(s.queue, t)
+		s.queue = s.queue.push(t)
 		b.file(s)
 		moved++
 	}
@@ -56,7 +56,7 @@ func (b *backlog) sort() {
 // file puts s on the list that it belongs on, if it is not there.
 func (b *backlog) file(s *scope) {
 	l := &b.others
-	if len(s.queue) == 0 {
+	if s.queue == nil {
 		l = nil
 	} else if len(s.waiters) > 0 {
 		l = &b.awaited
@@ -68,10 +68,8 @@ func (b *backlog) file(s *scope) {
 
 // take removes the oldest task of s, and counts it as running.
 func (b *backlog) take(s *scope) workerTask {
-	t := s.queue[0]
-	s.queue[0] = nestedTask{}
-	if s.queue = s.queue[1:]; len(s.queue) == 0 {
-		s.queue = nil
+	var t nestedTask
+	if t, s.queue = s.queue.pop(); s.queue == nil {
 		s.moveTo(nil)
 	}
 	s.running.Add(1)
@@ -96,5 +94,5 @@ func (b *backlog) choose() *scope {
 
 // holdsOnly reports whether no scope but s has a task waiting to start.
 func (b *backlog) holdsOnly(s *scope) bool {
-	return b.queued.Load() == int64(len(s.queue)) && !b.source.Pending()
+	return b.queued.Load() == int64(s.queue.len()) && !b.source.Pending()
 }

@@ -30,6 +30,23 @@ func BenchmarkGo(b *testing.B) {
 	}
 }
 
+func BenchmarkNestedGroups(b *testing.B) {
+	p := newPool(b, workers.Config{Max: runtime.GOMAXPROCS(0)})
+	for b.Loop() {
+		groupOf(p, -1, 100, func() { groupOf(p, -1, 100, func() {}) })
+	}
+}
+
+func BenchmarkWithContext(b *testing.B) {
+	for b.Loop() {
+		g, _ := workers.WithContext(context.Background())
+		for range 4 {
+			g.Go(func() error { return nil })
+		}
+		check(b, g.Wait())
+	}
+}
+
 func BenchmarkGroup(b *testing.B) {
 	for name, limit := range map[string]int{"unlimited": -1, "limited": runtime.GOMAXPROCS(0)} {
 		b.Run(name, func(b *testing.B) {

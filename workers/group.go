@@ -28,7 +28,7 @@ type Group struct {
 
 	// Callers that have no place to lend.
 	slots   park.WaitQueue // in Go, at the limit
-	waiters park.WaitQueue // in Wait
+	waiters park.Broadcast // in Wait
 
 	tasks    scope
 	finished atomic.Int64 // written by workers, as tasks.running is
@@ -105,7 +105,7 @@ func (g *Group) Wait() error {
 		if self := p.ownTask(); self != nil {
 			p.waits.wait(self, &g.tasks, g.empty, nil)
 		} else {
-			g.waiters.Wait(nil, g.empty)
+			g.waiters.Wait(g.empty)
 		}
 	}
 	g.shared.Store(nil)

@@ -15,7 +15,7 @@ func (ws *waits) assign(s *scope, eager bool) {
 	ws.shed(s)
 	for s.reserved > 0 {
 		surplus, kept := s.surplus(), s.reserved <= s.keepers
-		if len(s.waiters) > 0 && len(s.queue) > 0 && (eager || kept || surplus <= len(s.lenders)) {
+		if len(s.waiters) > 0 && s.queue != nil && (eager || kept || surplus <= len(s.lenders)) {
 			ws.start(s)
 		} else if surplus > 0 && len(s.lenders) > 0 {
 			ws.repay(s)
@@ -88,7 +88,7 @@ func (ws *waits) free(s *scope) {
 
 // borrow starts tasks of s in the reserved places of scopes that depend on it.
 func (ws *waits) borrow(s *scope) {
-	for len(ws.idle) > 0 && len(s.queue) > 0 {
+	for len(ws.idle) > 0 && s.queue != nil {
 		ws.searches++
 		lender := ws.lenderFor(s)
 		if lender == nil {

@@ -15,7 +15,7 @@ type scope struct {
 	born int64
 
 	// Guarded by waits.mu.
-	queue      []nestedTask // moved here from Pool.nested, oldest first
+	queue      *taskQueue // moved here from Pool.nested; nil if empty
 	waiters    []*waiter
 	keepers    int        // waiters whose place must not go to other work
 	reserved   int        // detached places, kept for the waiters

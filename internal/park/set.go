@@ -1,8 +1,8 @@
 // Package park puts goroutines to sleep and wakes them, losing no wake-up: a
-// [WorkerSet] does so for workers that wait for work, a [WaitQueue] for callers
-// that wait for a condition.
+// [WorkerSet] does so for workers that wait for work, a [WaitQueue] or a
+// [Broadcast] for callers that wait for a condition.
 //
-// Both rest on one rule. The sleeper announces itself and then looks at the
+// All rest on one rule. The sleeper announces itself and then looks at the
 // condition once more; the waker changes the condition and then looks for an
 // announcement. Atomics are sequentially consistent, so one sees the other.
 package park
