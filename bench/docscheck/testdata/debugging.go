@@ -1,0 +1,5 @@
+package given
+
+type request struct{}
+
+func (*request) reset() {}

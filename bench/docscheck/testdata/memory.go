@@ -1,0 +1,5 @@
+package given
+
+type context struct{ items []int }
+
+const itemSize = 8

@@ -1,0 +1,6 @@
+package given
+
+var (
+	addr     string
+	exchange func(context.Context, net.Conn) error
+)
