@@ -14,10 +14,12 @@ import (
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/load"
 	"github.com/repool/repool/tools/internal/report"
+	"github.com/repool/repool/tools/internal/test"
 	"github.com/repool/repool/tools/internal/vet"
 )
 
 func main() {
+	test.RunAsTool()
 	if vet.IsToolCall(os.Args[1:]) {
 		vet.RunAsTool()
 	}
@@ -29,6 +31,6 @@ func main() {
 
 // run runs the command that args name and returns the exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	commands := []*cli.Command{advise.Command(), bench.Command(), load.Command(), report.Command(), vet.Command()}
+	commands := []*cli.Command{advise.Command(), bench.Command(), load.Command(), report.Command(), test.Command(), vet.Command()}
 	return cli.Run(ctx, commands, args, stdout, stderr)
 }

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryCommandHasHelpAndFormats(t *testing.T) {
-	for _, name := range []string{"advise", "vet", "bench", "load", "report"} {
+	for _, name := range []string{"advise", "vet", "test", "bench", "load", "report"} {
 		var stdout, stderr strings.Builder
 		status := run(t.Context(), []string{"help", name}, &stdout, &stderr)
 		if help := stdout.String(); status != 0 || !strings.Contains(help, "repool "+name+" ") || !strings.Contains(help, "Examples:") || !strings.Contains(help, "-format") {

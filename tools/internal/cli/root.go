@@ -17,6 +17,7 @@ two, before or after the arguments.
 Examples:
   repool advise http://localhost:6060 -for 30s   where would reuse pay?
   repool vet ./...                               is this use of pools safe?
+  repool test ./...                              do the tests reach a pool bug?
   repool bench -base main -bench Encode ./codec  is it really faster?
   repool load -rate 5000 -for 60s URL            how does it behave under load?
   repool report saved.json -format html          show saved results again
