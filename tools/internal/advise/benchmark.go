@@ -1,18 +1,20 @@
 package advise
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/repool/repool/tools/internal/bench/golist"
-	"github.com/repool/repool/tools/internal/bench/result"
 	"github.com/repool/repool/tools/internal/proc"
 )
 
@@ -60,6 +62,9 @@ func (b benchmarkRun) profile(ctx context.Context, e *evidence) (modules []strin
 	return modules, nil
 }
 
+// Package testing prints this line only when it has a benchmark to measure.
+var header = regexp.MustCompile(`(?m)^goarch: `)
+
 // profilePackage reports whether any benchmark ran. The test binary and all
 // temporary files go to dir, so that nothing is left even of a run that is killed.
 func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []string, dir string) (ran bool, err error) {
@@ -75,11 +80,12 @@ func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []str
 	}, pkg...)...)
 	cmd.Env = append(os.Environ(), "GOTMPDIR="+dir, "TMPDIR="+dir, "TMP="+dir)
 	var excerpt proc.Excerpt
-	results := &result.Scanner{
-		OnSample: func(string, result.Sample) { ran = true },
-		OnStart:  func(string) {}, OnFail: func(string) {}, OnBad: func(int) {}, Better: map[string]string{},
+	printed, err := os.Create(filepath.Join(dir, "output"))
+	if err != nil {
+		return false, err
 	}
-	cmd.Stdout = io.MultiWriter(&excerpt, results)
+	defer printed.Close()
+	cmd.Stdout = io.MultiWriter(&excerpt, printed)
 	cmd.Stderr = cmd.Stdout
 	if err := proc.Run(ctx, cmd); err != nil {
 		if ctx.Err() != nil {
@@ -87,7 +93,7 @@ func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []str
 		}
 		return false, fmt.Errorf("go test failed:\n%s", cmp.Or(strings.TrimSpace(excerpt.String()), err.Error()))
 	}
-	if !ran {
+	if !header.MatchReader(bufio.NewReader(io.NewSectionReader(printed, 0, math.MaxInt64))) {
 		return false, nil
 	}
 	for _, name := range []string{cpu, allocs} {

@@ -1,11 +1,12 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"go/version"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +26,8 @@ type tree struct {
 	dir      string // where the go command runs
 	env      []string
 	patterns []string
-	goEnv    struct{ GOVERSION, GOWORK, GOFLAGS string }
+	overlay  map[string][]byte // files that are built in place of those on disk
+	goEnv    struct{ GOVERSION, GOWORK, GOFLAGS, GOMODCACHE string }
 }
 
 // A binary is the compiled tests of one package in one tree.
@@ -34,19 +36,20 @@ type binary struct {
 	pkg  string // the import path; on both sides, that in the working tree
 	dir  string // the package's directory, where its benchmarks expect to run
 	path string
+
+	injected bool // it writes its results to a file; see inject.go
 }
 
 // build compiles the benchmarks of each side.
 func (s *session) build(ctx context.Context) ([]*binary, error) {
 	dir, err := os.Getwd()
-	if err := errors.Join(err, os.Mkdir(s.temp(), 0o777)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	work := &tree{label: "the working tree", dir: dir, env: s.environ(dir), patterns: s.packages}
 	if err := work.readGoEnv(ctx); err != nil {
 		return nil, err
 	}
-	s.result.Machine.Go = work.goEnv.GOVERSION
 	if s.base == "" {
 		return s.buildTree(ctx, work, alignment(work))
 	}
@@ -60,7 +63,26 @@ func (s *session) build(ctx context.Context) ([]*binary, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot build %s: %w", s.base, err)
 	}
-	work.side, s.result.A, s.result.B = result.WorkSide, base.label, work.label
+	binaries, err := s.buildSides(ctx, base, work)
+	// A package is the same one in both when its directory is, even if the module was renamed.
+	names := map[string]string{}
+	for _, b := range binaries {
+		if b.tree == work {
+			names[copied.Move(b.dir)] = b.pkg
+		}
+	}
+	for _, b := range binaries {
+		if name, ok := names[b.dir]; ok && b.tree == base {
+			b.pkg = name
+		}
+	}
+	return binaries, err
+}
+
+// buildSides compiles two trees in the same way, to compare work against base.
+func (s *session) buildSides(ctx context.Context, base, work *tree) ([]*binary, error) {
+	base.side, work.side = result.BaseSide, result.WorkSide
+	s.twoTrees, s.result.A, s.result.B = true, base.label, work.label
 	if a, b := base.goEnv.GOVERSION, work.goEnv.GOVERSION; a != b {
 		s.result.Warnf("the sides ask for different toolchains: %s and %s", a, b)
 	}
@@ -70,20 +92,7 @@ func (s *session) build(ctx context.Context) ([]*binary, error) {
 		return nil, err
 	}
 	before, err := s.buildTree(ctx, base, flags)
-	if err != nil {
-		return nil, err
-	}
-	// A package is the same one in both when its directory is, even if the module was renamed.
-	names := map[string]string{}
-	for _, b := range after {
-		names[copied.Move(b.dir)] = b.pkg
-	}
-	for _, b := range before {
-		if name, ok := names[b.dir]; ok {
-			b.pkg = name
-		}
-	}
-	return append(before, after...), nil
+	return append(before, after...), err
 }
 
 func (s *session) baseTree(ctx context.Context, work *tree, copied *checkout.Checkout) (*tree, error) {
@@ -91,7 +100,7 @@ func (s *session) baseTree(ctx context.Context, work *tree, copied *checkout.Che
 	if err != nil {
 		return nil, err
 	}
-	base := &tree{side: result.BaseSide, label: s.base, dir: copied.Dir, env: s.environ(copied.Dir, "GOWORK="+gowork)}
+	base := &tree{label: s.base, dir: copied.Dir, env: s.environ(copied.Dir, "GOWORK="+gowork)}
 	if !strings.HasPrefix(copied.Commit, s.base) {
 		base.label = fmt.Sprintf("%s (%.7s)", s.base, copied.Commit)
 	}
@@ -121,7 +130,7 @@ func (t *tree) goCommand(ctx context.Context, args ...string) ([]byte, error) {
 }
 
 func (t *tree) readGoEnv(ctx context.Context) error {
-	out, err := t.goCommand(ctx, "env", "-json", "GOVERSION", "GOWORK", "GOFLAGS")
+	out, err := t.goCommand(ctx, "env", "-json", "GOVERSION", "GOWORK", "GOFLAGS", "GOMODCACHE")
 	if err != nil {
 		return err
 	}
@@ -133,7 +142,12 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 	if s.tags != "" {
 		tags = []string{"-tags=" + s.tags}
 	}
-	packages, err := t.list(ctx, tags)
+	s.result.Machine.Go = cmp.Or(s.result.Machine.Go, t.goEnv.GOVERSION)
+	overlay, err := overlayFlags(s.scratch, t.overlay)
+	if err != nil {
+		return nil, err
+	}
+	packages, err := t.list(ctx, slices.Concat(tags, overlay))
 	if err != nil {
 		return nil, fmt.Errorf("cannot build %s: %w", t.label, err)
 	}
@@ -141,7 +155,13 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 	for i, p := range packages {
 		s.progress.Showf("building %s in %s", p.ImportPath, t.label)
 		b := &binary{tree: t, pkg: p.ImportPath, dir: p.Dir, path: filepath.Join(s.scratch, fmt.Sprintf("%s%d.test.exe", t.side, i))}
-		if _, err := t.goCommand(ctx, slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, tags, flags, p.Names(t.patterns))...); err != nil {
+		injection := t.injection(p)
+		b.injected = injection != nil
+		if overlay, err = overlayFlags(s.scratch, t.overlay, injection); err != nil {
+			return nil, err
+		}
+		names := p.Names(t.patterns, slices.Collect(maps.Keys(injection))...)
+		if _, err := t.goCommand(ctx, slices.Concat([]string{"test", "-c", "-vet=off", "-o", b.path}, tags, flags, overlay, names)...); err != nil {
 			return nil, fmt.Errorf("cannot build %s in %s:\n%w", p.ImportPath, t.label, err)
 		}
 		binaries = append(binaries, b)
@@ -150,8 +170,8 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 }
 
 // list returns the packages that have benchmarks.
-func (t *tree) list(ctx context.Context, tags []string) ([]golist.Package, error) {
-	out, err := t.goCommand(ctx, golist.Args(tags, t.patterns)...)
+func (t *tree) list(ctx context.Context, flags []string) ([]golist.Package, error) {
+	out, err := t.goCommand(ctx, golist.Args(flags, t.patterns)...)
 	if err != nil {
 		return nil, err
 	}

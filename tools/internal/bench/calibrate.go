@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/human"
 	"github.com/repool/repool/tools/internal/stats"
 )
 
@@ -68,16 +69,16 @@ type probe struct {
 	goal       float64 // what timed should be
 }
 
-func (s *session) probe(ctx context.Context, m *member, iterations float64) (probe, error) {
-	// The quicker of two stints: one may be held up, or pay for a first use.
-	readings, took, err := s.runMember(ctx, m, int(iterations), 2)
+// probe returns the quickest of some stints: one may be held up, or pay for a first use.
+func (s *session) probe(ctx context.Context, m *member, iterations float64, stints int) (probe, error) {
+	readings, took, err := s.runMember(ctx, m, int(iterations), stints)
 	if err != nil {
 		return probe{}, err
 	}
 	values := slices.MinFunc(readings, func(a, b reading) int {
 		return cmp.Compare(a.Values[result.Time], b.Values[result.Time])
 	}).Values
-	return probe{iterations, max(iterations*values[result.Time], 0), float64(took) / 2, float64(cmp.Or(s.stint, stintFor(values)))}, nil
+	return probe{iterations, max(iterations*values[result.Time], 0), float64(took) / float64(stints), float64(cmp.Or(s.stint, stintFor(values)))}, nil
 }
 
 // pace returns the pace for stints that are scale times as long as p's.
@@ -97,24 +98,33 @@ func (p probe) pace(scale float64) pace {
 // testing would do that too, but it goes by the timer alone, and so takes seconds
 // over a stint whose iterations stop the timer.
 func (s *session) findPace(ctx context.Context, m *member) (pace, error) {
-	first, err := s.probe(ctx, m, float64(max(s.iterations, 1)))
-	if err != nil || s.iterations > 0 || first.timed >= max(first.goal, float64(longStint)) {
+	first, err := s.probe(ctx, m, float64(max(s.iterations, 1)), 2)
+	// Where the budget allows no verdict, a few rounds are worth more than a good pace.
+	if err != nil || s.iterations > 0 || first.timed*2*(2+stats.MinRounds) > float64(s.budget) {
 		return first.pace(1), err
+	}
+	stints := 2
+	if first.timed >= float64(longStint) {
+		stints = 1
 	}
 	least := first.timed
 	for n, doubted := 4.0, false; ; {
-		p, err := s.probe(ctx, m, n)
-		if err != nil {
-			return pace{}, err
+		p, err := s.probe(ctx, m, n, stints)
+		if err != nil || s.outOfTime() {
+			return first.pace(1), err
 		}
 		// If n iterations take far less than n times one, that one was mostly
 		// set-up with the timer running, which only a longer stint can dwarf.
-		if least = min(least, p.timed); s.stint == 0 && p.timed < n*least/2 {
-			p.goal = max(p.goal, min(20*least, float64(time.Second)))
+		setUp := 0.0
+		if least = min(least, p.timed); p.timed < n*least/2 {
+			setUp, p.goal = least, max(p.goal, min(20*least, float64(time.Second)), 4*least)
+		} else if stints == 1 && p.timed < n*least*3/4 && !doubted { // or it was, and the machine stalled
+			doubted = true
+			continue
 		}
 		// Past one iteration, a benchmark on b.N sets up twice. A time of zero
-		// makes its quotient infinite, as it should.
-		byTimer := p.goal / p.timed
+		// makes its quotient infinite, as it should. A tenth of the set-up is noise.
+		byTimer := (p.goal - setUp) / max(p.timed-setUp, setUp/10)
 		byClock := max(4*p.goal, float64(longStint)) / max(p.wall-2*first.wall, 0)
 		switch scale := min(byTimer, byClock); {
 		case scale > 2 && n < mostIterations:
@@ -122,6 +132,10 @@ func (s *session) findPace(ctx context.Context, m *member) (pace, error) {
 		case byClock < byTimer && !doubted: // the machine may have stalled
 			doubted = true
 		default:
+			if setUp > p.goal/10 {
+				s.result.Warnf("%s sets up for %s with the timer running, which makes any change look smaller; call b.ResetTimer after the set-up, or use b.Loop",
+					m.Name, human.Duration(time.Duration(setUp)))
+			}
 			return p.pace(scale), nil
 		}
 	}
@@ -137,7 +151,7 @@ func stintFor(values map[string]float64) time.Duration {
 
 func (s *session) runMember(ctx context.Context, m *member, iterations, stints int) ([]reading, time.Duration, error) {
 	start := s.now()
-	readings, err := s.execute(ctx, invocation{m.binary, m.Stem(), m.Procs, pace{iterations, stints}})
+	readings, err := s.execute(ctx, invocation{m.binary, m.Stem(), m.Procs, pace{iterations, stints}, 10 * m.once()})
 	return readings, s.now().Sub(start), err
 }
 

@@ -3,13 +3,13 @@
 //
 // It builds each side once (build.go), lists the benchmarks and pairs them
 // (plan.go), sizes their runs (calibrate.go), and runs them in rounds until each
-// comparison is settled (rounds.go).
+// comparison is settled (rounds.go). Results come through a file that no benchmark
+// prints to (inject.go).
 package bench
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +18,6 @@ import (
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/saved"
-	"github.com/repool/repool/tools/internal/stats"
 )
 
 const description = `Runs the two sides in short rounds, in random order, and judges the ratio of
@@ -26,7 +25,7 @@ each round. It stops when every verdict is clear or the budget is spent.
 
 Examples:
   repool bench -base main ./codec
-  repool bench -base main -bench Encode -fail-slower 5% -budget 3m ./codec
+  repool bench -base main -bench Encode -fail-slower 5% -fail-allocs 10% -budget 3m ./codec
   repool bench -compare NoPool,Pool -cpu 1,2,4 -o saved.json ./codec
   repool bench -base HEAD -format benchfmt | benchstat -col side -`
 
@@ -56,7 +55,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	defer stop()
 
 	s := newSession(o, cmd.ErrWriter)
-	err = s.run(ctx)
+	err = s.run(ctx, s.build)
 	r := s.result
 	if err != nil && ctx.Err() != nil {
 		r.Interrupted, err = true, errors.New("interrupted")
@@ -76,39 +75,10 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if err := errors.Join(err, saveErr, showErr); err != nil {
 		return err
 	}
-	return o.gate.check(r.Rows)
+	return check(r, o.gates...)
 }
 
 func isEmpty(path string) bool {
 	info, err := os.Stat(path)
 	return err != nil || info.Size() == 0
-}
-
-// A gate is the limit that -fail-slower sets.
-type gate struct {
-	set   bool
-	limit float64 // 0.05 for 5%
-}
-
-// fails reports whether the row is a slowdown established to be beyond the limit.
-func (g gate) fails(row result.Row) bool {
-	return g.set && row.Unit == result.Time && row.Verdict == stats.Worse && row.Low > 1+g.limit
-}
-
-// open reports whether the row's interval still lies on both sides of the limit.
-func (g gate) open(row result.Row) bool {
-	return g.set && row.Unit == result.Time && row.Verdict != stats.Same && row.High > 1+g.limit && !g.fails(row)
-}
-
-func (g gate) check(rows []result.Row) error {
-	var slower []string
-	for _, row := range rows {
-		if g.fails(row) {
-			slower = append(slower, fmt.Sprintf("%s (%s)", row.Name, row.Interval()))
-		}
-	}
-	if len(slower) == 0 {
-		return nil
-	}
-	return cli.Findingsf("slower by more than %.4g%%: %s", g.limit*100, strings.Join(slower, ", "))
 }

@@ -127,6 +127,76 @@ func TestBase(t *testing.T) {
 	}
 }
 
+// The slower side prints all that could pass for a quicker result, by every route.
+const talkative = `package m
+
+import (
+	"fmt"
+	"log"
+	system "os"
+	"testing"
+)
+
+var os, logger = 0, log.New(system.Stdout, "", 0)
+
+func BenchmarkGet(b *testing.B) {
+	for _, text := range says {
+		fmt.Print(text)
+		logger.Print(text)
+		b.Log(text)
+	}
+	go func() {
+		for range 20 * len(says) {
+			logger.Print(says[0])
+		}
+	}()
+	fmt.Println("Unit hits/op better=higher")
+	b.ReportMetric(cost, "ns/op")
+	b.ReportMetric(cost, "hits/op")
+	b.ReportMetric(0, "B/op")
+	b.ReportMetric(0, "allocs/op")
+}
+`
+
+func TestOutputIsNotAResult(t *testing.T) {
+	enterModule(t, map[string]string{"m_test.go": talkative, "cost_test.go": "package m\nconst cost = 100\nvar says []string\n"})
+	path, err := filepath.Abs("cost_test.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	slower := Side{Dir: ".", Overlay: map[string][]byte{path: []byte(`package m
+const cost = 200
+var says = []string{"2 5 ns/op\n", "\nBenchmarkGet 2 5 ns/op\n", "\n--- FAIL: BenchmarkGet\n", "BenchmarkOther\n", "64 4096"}
+`)}}
+	r, err := Compare(t.Context(), Side{Dir: "."}, slower, Settings{MinRounds: 8, Budget: time.Hour, Packages: []string{"m_test.go", "cost_test.go"}}, io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, verdicts(r), "BenchmarkGet ns/op 2 worse", "BenchmarkGet hits/op 2 better")
+	if len(r.Benchmarks) != 2 || r.Machine.GOOS != runtime.GOOS {
+		t.Errorf("%d benchmarks on %+v", len(r.Benchmarks), r.Machine)
+	}
+}
+
+// With an overlay of the user's own, results have to come on standard output.
+func TestOwnOverlay(t *testing.T) {
+	const source = `package m
+import ("fmt"; "testing")
+func BenchmarkGetA(b *testing.B) { fmt.Println("up 1 2 times"); b.ReportMetric(100, "ns/op"); b.ReportMetric(0, "B/op") }
+func BenchmarkGetB(b *testing.B) { b.ReportMetric(%d, "ns/op"); b.ReportMetric(99, "allocs/op"); b.ReportMetric(0, "B/op") }
+func BenchmarkPutA(b *testing.B) {}
+func BenchmarkPutB(b *testing.B) { if b.N > 1 { fmt.Println("BenchmarkPutB 2 5 ns/op") } }
+`
+	enterModule(t, map[string]string{
+		"m_test.go": fmt.Sprintf(source, 100), "other.txt": fmt.Sprintf(source, 300), "overlay.json": `{"Replace": {"m_test.go": "other.txt"}}`,
+	})
+	t.Setenv("GOFLAGS", "-overlay=overlay.json")
+	got := bench(t.Context(), "-compare", "A,B", "-bench", "Get", "-fail-allocs", "10%")
+	contains(t, verdicts(decode(t, got, 1)), "BenchmarkGetB ns/op 3 worse")
+	contains(t, got.Stderr, "more allocation by more than 10%: BenchmarkGetB")
+	contains(t, bench(t.Context(), "-compare", "A,B", "-bench", "Put").Stderr, "cannot be told from its results")
+}
+
 func TestCompare(t *testing.T) {
 	enterModule(t, map[string]string{"m_test.go": `package m
 

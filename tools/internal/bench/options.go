@@ -13,6 +13,14 @@ import (
 	"github.com/repool/repool/tools/internal/stats"
 )
 
+const (
+	defaultBudget    = time.Minute
+	defaultMinRounds = 10
+)
+
+// A run that takes longer could not be repeated often enough for a verdict.
+func defaultTimeout(budget time.Duration) time.Duration { return max(budget/4, 10*time.Second) }
+
 // options are the command line, checked.
 type options struct {
 	packages   []string
@@ -22,7 +30,7 @@ type options struct {
 	variants   []string
 	procs      []int // empty without -cpu
 	margin     float64
-	gate       gate
+	gates      []gate
 	budget     time.Duration
 	timeout    time.Duration
 	minRounds  int
@@ -37,10 +45,11 @@ func flags() []cli.Flag {
 		&cli.StringFlag{Name: "compare", Usage: "compare the variants `A,B[,C...]`, each against the first"},
 		&cli.StringFlag{Name: "bench", Value: ".", Usage: "run the benchmarks that match `REGEXP`, as go test does"},
 		&cli.StringFlag{Name: "cpu", Usage: "run at each GOMAXPROCS in `LIST`, and add a scaling table"},
-		&cli.DurationFlag{Name: "budget", Value: time.Minute, Usage: "stop measuring after `TIME`, not counting the build"},
+		&cli.DurationFlag{Name: "budget", Value: defaultBudget, Usage: "stop measuring after `TIME`, not counting the build"},
 		&cli.StringFlag{Name: "fail-slower", Usage: "exit 1 on a slowdown established to be beyond `PERCENT`"},
+		&cli.StringFlag{Name: "fail-allocs", Usage: "exit 1 when bytes or allocations an operation grow by more than `PERCENT`"},
 		&cli.StringFlag{Name: "margin", Value: fmt.Sprintf("%g%%", stats.DefaultMargin*100), Usage: "call a change within `PERCENT` the same"},
-		&cli.IntFlag{Name: "min-rounds", Value: 10, Usage: "run at least `N` rounds, for a narrower interval"},
+		&cli.IntFlag{Name: "min-rounds", Value: defaultMinRounds, Usage: "run at least `N` rounds, for a narrower interval"},
 		&cli.StringFlag{Name: "benchtime", DefaultText: "5 to 12ms", Usage: "measure for `TIME`, or for Nx iterations, at a stretch"},
 		&cli.DurationFlag{Name: "timeout", DefaultText: "a quarter of the budget, at least 10s", Usage: "call a benchmark hung after `TIME` without a result"},
 		&cli.StringFlag{Name: "tags", Usage: "build with the comma-separated `TAGS`"},
@@ -63,13 +72,17 @@ func readOptions(cmd *cli.Command) (o options, err error) {
 	if o.procs, err = parseProcs(cmd.String("cpu")); err != nil {
 		return o, err
 	}
-	if o.margin, err = parsePercent("margin", cmd.String("margin")); err != nil {
+	if o.margin, err = cli.Percent(cmd, "margin"); err != nil {
 		return o, err
 	}
-	if o.gate.set = cmd.IsSet("fail-slower"); o.gate.set {
-		if o.gate.limit, err = parsePercent("fail-slower", cmd.String("fail-slower")); err != nil {
+	for _, g := range []gate{slowerGate(0), allocsGate(0)} {
+		if !cmd.IsSet(g.flag) {
+			continue
+		}
+		if g.limit, err = cli.Percent(cmd, g.flag); err != nil {
 			return o, err
 		}
+		o.gates = append(o.gates, g)
 	}
 	if cmd.IsSet("benchtime") {
 		if o.stint, o.iterations, err = parseBenchtime(cmd.String("benchtime")); err != nil {
@@ -77,8 +90,7 @@ func readOptions(cmd *cli.Command) (o options, err error) {
 		}
 	}
 	if !cmd.IsSet("timeout") {
-		// A run that takes longer could not be repeated often enough for a verdict.
-		o.timeout = max(o.budget/4, 10*time.Second) + 4*o.stint
+		o.timeout = defaultTimeout(o.budget) + 4*o.stint
 	}
 
 	switch {
@@ -95,22 +107,10 @@ func readOptions(cmd *cli.Command) (o options, err error) {
 	case o.margin == 0 || o.margin >= 1:
 		err = errors.New("-margin must be above 0% and below 100%")
 	}
-	if o.gate.limit > 0 {
-		o.margin = min(o.margin, o.gate.limit) // what fails the gate is never the same
+	if cmd.IsSet("fail-slower") && o.gates[0].limit > 0 {
+		o.margin = min(o.margin, o.gates[0].limit) // a time that fails the gate is never the same
 	}
 	return o, err
-}
-
-func parsePercent(flag, text string) (float64, error) {
-	digits, marked := strings.CutSuffix(strings.TrimSpace(text), "%")
-	v, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if inRange := v >= 0 && v <= 1e6; err != nil || !inRange {
-		return 0, fmt.Errorf("-%s %q: want a percentage, such as 5%%", flag, text)
-	}
-	if !marked && v > 0 && v < 1 {
-		return 0, fmt.Errorf("-%s %s could mean %s%% or %.4g%%; write it with %%", flag, text, digits, v*100)
-	}
-	return v / 100, nil
 }
 
 // parseProcs returns the distinct values of -cpu in rising order.

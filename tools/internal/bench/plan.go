@@ -17,7 +17,13 @@ type member struct {
 	place  int // in result.Benchmarks
 	binary *binary
 	trial  result.Sample // from the single iteration that listed it
+	cost   time.Duration // a guess at the clock time of that iteration, set-up and all
 	pace   pace
+}
+
+// once returns the time of one iteration, as the trial gave it.
+func (m *member) once() time.Duration {
+	return time.Duration(min(m.trial.Values[result.Time], float64(time.Hour)))
 }
 
 // A comparison sets B against A. It uses their first samples, as many as rounds:
@@ -36,7 +42,7 @@ type group struct {
 	members     []*member
 	comparisons []*comparison
 	calibrated  bool
-	spent       time.Duration // on its rounds
+	spent       time.Duration // on calibrating it and on its rounds
 }
 
 // plan lists the benchmarks and decides what is compared with what.
@@ -50,7 +56,7 @@ func (s *session) plan(ctx context.Context, binaries []*binary) error {
 	var pairs [][2]int
 	var err error
 	switch {
-	case s.base != "":
+	case s.twoTrees:
 		pairs, err = s.pairSides()
 	case s.variants != nil:
 		s.result.A, s.result.B = s.variants[0], strings.Join(s.variants[1:], ", ")
@@ -79,10 +85,12 @@ func (s *session) listMembers(ctx context.Context, binaries []*binary) error {
 	for _, b := range binaries {
 		s.progress.Showf("listing the benchmarks of %s in %s", b.pkg, b.tree.label)
 		for _, n := range procs {
+			start := s.now()
 			readings, err := s.execute(ctx, invocation{binary: b, procs: n, pace: pace{1, 1}})
 			if err != nil {
 				return err
 			}
+			share := s.now().Sub(start) / time.Duration(max(len(readings), 1))
 			uses := map[string]int{}
 			for _, r := range readings {
 				uses[r.name]++
@@ -98,7 +106,7 @@ func (s *session) listMembers(ctx context.Context, binaries []*binary) error {
 				benchmark := &result.Benchmark{
 					Name: r.name + result.ProcsSuffix(n), Package: b.pkg, Side: b.tree.side, Procs: n, Samples: []result.Sample{},
 				}
-				s.members = append(s.members, &member{Benchmark: benchmark, place: len(s.members), binary: b, trial: r.Sample})
+				s.members = append(s.members, &member{Benchmark: benchmark, place: len(s.members), binary: b, trial: r.Sample, cost: share})
 				s.result.Benchmarks = append(s.result.Benchmarks, benchmark)
 			}
 		}
@@ -190,6 +198,7 @@ func (s *session) formGroups(comparisons []*comparison) {
 	for _, m := range s.members {
 		if g := groups[find(m)]; g != nil {
 			g.members = append(g.members, m)
+			g.spent += m.once() // so that the quick ones go first
 		}
 	}
 }

@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/repool/repool/tools/internal/bench/result"
@@ -15,6 +14,23 @@ import (
 const sideRounds = 30
 
 func (s *session) outOfTime() bool { return !s.now().Before(s.deadline) }
+
+const remedy = "raise -budget, or run fewer benchmarks with -bench"
+
+// warnOfBudget says, before any round, if the budget is far too small.
+func (s *session) warnOfBudget() {
+	const probes, leastRun = 4, 25 * time.Millisecond // of a member; of a process with its stints
+	var need time.Duration
+	for _, g := range s.groups {
+		for _, m := range g.members {
+			need += time.Duration(probes+max(s.minRounds, stats.MinRounds)) * (leastRun + m.cost)
+		}
+	}
+	if need > s.budget*3/2 {
+		s.progress.Printf("warning: these %d benchmarks need at least %v for verdicts, and the budget is %v; %s",
+			len(s.groups), need.Round(time.Second), s.budget, remedy)
+	}
+}
 
 // runRounds measures until all is settled or the budget is spent. The next round
 // goes to the group that has had the least time, so a slow one starves no other.
@@ -35,13 +51,11 @@ func (s *session) runRounds(ctx context.Context) error {
 		start := s.now()
 		s.progress.Showf("%d of %d settled, %v left: %s, round %d", settled, len(s.groups),
 			s.deadline.Sub(start).Round(time.Second), next.members[0].Stem(), len(next.active()[0].Samples)+1)
+		step := s.round
 		if !next.calibrated {
-			if err := s.calibrate(ctx, next); err != nil {
-				return err
-			}
-			continue
+			step = s.calibrate
 		}
-		if err := s.round(ctx, next); err != nil {
+		if err := step(ctx, next); err != nil {
 			return err
 		}
 		next.spent += s.now().Sub(start)
@@ -94,7 +108,8 @@ func (s *session) round(ctx context.Context, g *group) error {
 func (s *session) clear(c *comparison) bool {
 	for i, row := range s.rows(c) {
 		decisive := i == 0 && c.shown // time, unless the benchmark hides it
-		if row.Verdict == stats.Inconclusive && (decisive || c.rounds < sideRounds) || decisive && s.gate.open(row) {
+		gated := c.shown && slices.ContainsFunc(s.gates, func(g gate) bool { return g.open(s.result, row) })
+		if (row.Verdict == stats.Inconclusive || gated) && (decisive || c.rounds < sideRounds) {
 			return false
 		}
 	}
@@ -144,16 +159,11 @@ func (s *session) conclude(finished bool) {
 			}
 		}
 	}
-	var undecided []string
-	for _, row := range r.Rows {
-		if finished && s.gate.open(row) {
-			undecided = append(undecided, row.Name)
+	if finished {
+		for _, g := range s.gates {
+			g.warnIfOpen(r)
 		}
 	}
-	if len(undecided) > 0 {
-		r.Warnf("-fail-slower passes these, though they are not shown to be within %.4g%%: %s", s.gate.limit*100, strings.Join(undecided, ", "))
-	}
-	const remedy = "raise -budget, or run fewer benchmarks with -bench"
 	switch {
 	case finished && few > 0:
 		r.Warnf("the budget of %v ran out before the %d rounds that a verdict needs; %s", s.budget, stats.MinRounds, remedy)
@@ -161,6 +171,7 @@ func (s *session) conclude(finished bool) {
 		r.Warnf("the budget of %v ran out with %d of the comparisons still open; %s", s.budget, open, remedy)
 	}
 	r.WarnOfDoubts()
+	r.Warnings = slices.Compact(r.Warnings) // both sides may give the same one
 }
 
 // warnOfUnits warns of the custom metrics that only one side of c reports.

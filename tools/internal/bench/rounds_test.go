@@ -101,19 +101,61 @@ func TestGate(t *testing.T) {
 		ratio, limit float64
 		fails        bool
 	}{{1.08, 0.05, true}, {1.24, 0.2, true}, {1.16, 0.2, false}, {1.05, 0.05, false}, {0.5, 0.05, false}, {1.01, 0, false}, {1.2, 0, true}} {
-		g := gate{true, tt.limit}
-		s, _ := simulate(t, options{budget: time.Minute, gate: g}, 0.03, pair(model{name: "BenchmarkX", perOp: 100}, tt.ratio)...)
-		if err := g.check(s.result.Rows); (err != nil) != tt.fails {
+		g := slowerGate(tt.limit)
+		s, _ := simulate(t, options{budget: time.Minute, gates: []gate{g}}, 0.03, pair(model{name: "BenchmarkX", perOp: 100}, tt.ratio)...)
+		if err := check(s.result, g); (err != nil) != tt.fails {
 			t.Errorf("%+v: got %v from %+v", tt, err, s.result.Rows[0])
 		}
 	}
 	likely := result.Row{Unit: result.Time, Verdict: stats.Worse, Estimate: stats.Estimate{Ratio: 1.2, Low: 1.04, High: 1.3}}
-	if g := (gate{true, 0.05}); g.fails(likely) || !g.open(likely) {
+	if g := slowerGate(0.05); g.fails(nil, likely) || !g.open(nil, likely) {
 		t.Error("a slowdown that is only likely to be beyond the limit must be measured further")
 	}
 	moreBytes := result.Row{Unit: result.Bytes, Verdict: stats.Worse, Estimate: stats.Estimate{Ratio: 2, Low: 2, High: 2}}
-	if (gate{true, 0.05}).fails(moreBytes) {
+	if slowerGate(0.05).fails(nil, moreBytes) {
 		t.Error("more bytes count as a slowdown")
+	}
+}
+
+func TestAllocsGate(t *testing.T) {
+	for _, tt := range []struct {
+		perOp, before, after, limit float64
+		fails                       bool
+	}{
+		{100, 100, 1000, 0.1, true}, {100, 100, 109, 0.1, false}, {100, 100, 103, 0.02, true}, {100, 100, 100, 0, false},
+		{100, 0, 8, 10, true}, {100, 100, 10, 0, false},
+		{3e9, 100, 1000, 0.1, true}, // too slow for an interval
+	} {
+		models := pair(model{name: "BenchmarkX", perOp: tt.perOp, bytes: tt.before}, 1)
+		models[1].bytes = tt.after
+		g := allocsGate(tt.limit)
+		s, _ := simulate(t, options{budget: time.Minute, gates: []gate{g}}, 0.01, models...)
+		if err := check(s.result, g); (err != nil) != tt.fails {
+			t.Errorf("%+v: got %v from %+v", tt, err, s.result.Rows)
+		}
+	}
+}
+
+func TestTimedSetUpHidesNoSlowdown(t *testing.T) {
+	for _, m := range []model{{perOp: 2e6, timedSetUp: 12e7}, {perOp: 100, timedSetUp: 3e8}, {perOp: 1e4, timedSetUp: 15e8}} {
+		m.name = "BenchmarkX"
+		s, _ := simulate(t, options{budget: 5 * time.Minute}, 0.001, pair(m, 2)...)
+		if row := s.result.Rows[0]; row.Verdict != stats.Worse || row.Ratio < 1.6 || !strings.Contains(strings.Join(s.result.Warnings, ""), "ResetTimer") {
+			t.Errorf("%+v: %+v, and the warnings %q", m, row, s.result.Warnings)
+		}
+	}
+}
+
+func TestTooManyForTheBudget(t *testing.T) {
+	for count, warns := range map[int]bool{10: false, 300: true} {
+		var said strings.Builder
+		s := newSession(options{budget: time.Minute, minRounds: 10}, &said)
+		for range count {
+			s.groups = append(s.groups, &group{members: []*member{{}, {}}})
+		}
+		if s.warnOfBudget(); strings.Contains(said.String(), "raise -budget") != warns {
+			t.Errorf("%d benchmarks: %q", count, &said)
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ type session struct {
 	now      func() time.Time
 	execute  func(context.Context, invocation) ([]reading, error)
 
+	twoTrees bool
 	members  []*member // in step with result.Benchmarks
 	groups   []*group
 	deadline time.Time
@@ -40,7 +41,7 @@ func newSession(o options, stderr io.Writer) *session {
 }
 
 // run fills in s.result, as far as it gets.
-func (s *session) run(ctx context.Context) (err error) {
+func (s *session) run(ctx context.Context, build func(context.Context) ([]*binary, error)) (err error) {
 	defer s.progress.Clear()
 	if s.scratch, err = os.MkdirTemp("", "repool-"); err != nil {
 		return err
@@ -53,12 +54,15 @@ func (s *session) run(ctx context.Context) (err error) {
 	if s.scratch, err = filepath.Abs(s.scratch); err != nil {
 		return err
 	}
+	if err := os.Mkdir(s.temp(), 0o777); err != nil {
+		return err
+	}
 	for _, n := range s.procs {
 		if n > runtime.NumCPU() {
 			s.result.Warnf("-cpu %d is above this machine's core count of %d, so it measures sharing cores, not scaling", n, runtime.NumCPU())
 		}
 	}
-	binaries, err := s.build(ctx)
+	binaries, err := build(ctx)
 	if err != nil {
 		return err
 	}
@@ -72,6 +76,7 @@ func (s *session) measure(ctx context.Context, binaries []*binary) error {
 	if err := s.plan(ctx, binaries); err != nil {
 		return err
 	}
+	s.warnOfBudget()
 	err := s.runRounds(ctx)
 	s.result.Elapsed = s.now().Sub(start)
 	s.conclude(err == nil)

@@ -2,13 +2,11 @@
 package human
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Number writes v with three significant digits: two below 1, and whole with
@@ -98,24 +96,4 @@ func Wrap(text, indent string) string {
 		}
 	}
 	return b.String() + line + "\n"
-}
-
-// Columns lays out rows of equal length: the first column to the left, the
-// others to the right. It makes the cells safe as [Line] does.
-func Columns(rows [][]string) string {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
-	var b strings.Builder
-	for _, row := range rows {
-		line := fmt.Sprintf("%-*s", widths[0], Line(row[0]))
-		for i, cell := range row[1:] {
-			line += fmt.Sprintf("   %*s", widths[i+1], Line(cell))
-		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	return b.String()
 }

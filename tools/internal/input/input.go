@@ -65,14 +65,14 @@ func (f *File) Text() ([]byte, error) {
 }
 
 // Lines yields the number of each line of text, from 1, and the line without
-// the space around it. A line ends with LF, CRLF or CR.
+// its ending: LF, CRLF or CR.
 func Lines(text []byte) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		number := 0
 		for line := range strings.Lines(string(text)) {
 			for part := range strings.SplitSeq(strings.TrimRight(line, "\r\n"), "\r") {
 				// Joining files leaves their byte order marks at the start of lines.
-				if number++; !yield(number, strings.TrimSpace(strings.TrimPrefix(part, "\ufeff"))) {
+				if number++; !yield(number, strings.TrimPrefix(part, "\ufeff")) {
 					return
 				}
 			}

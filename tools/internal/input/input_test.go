@@ -15,7 +15,7 @@ import (
 
 func TestLinesAsPeopleSaveThem(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("é\r\n\r\nb\r\n")
-	for _, text := range []string{"é\n\nb", "\ufeffé\r\n\r\n\ufeffb\r\n", " é\r\t\rb\u00a0\r", wide} {
+	for _, text := range []string{"é\n\nb", "\ufeffé\r\n\r\n\ufeffb\r\n", "é\r\rb\r", wide} {
 		f, err := Read(t.Context(), "-", strings.NewReader(text), 1<<20)
 		if err != nil {
 			t.Fatal(err)

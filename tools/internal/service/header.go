@@ -48,7 +48,7 @@ func addFile(ctx context.Context, header http.Header, path string, stdin io.Read
 	}
 	empty := true
 	for number, line := range input.Lines(text) {
-		if line == "" || strings.HasPrefix(line, "#") {
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
 		if err := AddHeader(header, line); err != nil {

@@ -15,7 +15,7 @@ import (
 
 // A Package is what go list says of one.
 type Package struct {
-	ImportPath, Dir           string
+	ImportPath, Dir, Name     string
 	Module                    struct{ Path string }
 	TestGoFiles, XTestGoFiles []string
 	Error                     *struct{ Pos, Err string }
@@ -23,7 +23,7 @@ type Package struct {
 
 // Args returns the arguments of the go command whose output [Benchmarked] reads.
 func Args(flags, patterns []string) []string {
-	return slices.Concat([]string{"list", "-e", "-json=ImportPath,Dir,Module,TestGoFiles,XTestGoFiles,Error"}, flags, []string{"--"}, patterns)
+	return slices.Concat([]string{"list", "-e", "-json=ImportPath,Dir,Name,Module,TestGoFiles,XTestGoFiles,Error"}, flags, []string{"--"}, patterns)
 }
 
 // Benchmarked returns the listed packages that may have benchmarks, or the first
@@ -54,10 +54,26 @@ func (p Package) mayHoldBenchmark(file string) bool {
 	return err != nil || benchmarkFunc.Match(source)
 }
 
-// Names returns what to give go test for p, which the patterns matched.
-func (p Package) Names(patterns []string) []string {
-	if p.ImportPath == "command-line-arguments" { // the patterns name files
-		return patterns
+// FirstToRun returns the name of the package whose benchmarks go test runs first:
+// p's own, or that of its external tests.
+func (p Package) FirstToRun() string {
+	if slices.ContainsFunc(p.TestGoFiles, p.mayHoldBenchmark) {
+		return p.Name
 	}
-	return []string{p.ImportPath}
+	return p.Name + "_test"
+}
+
+// Names returns what to give go test for p, which the patterns matched, so that
+// it is built with the files that an overlay adds.
+func (p Package) Names(patterns []string, added ...string) []string {
+	if p.ImportPath != "command-line-arguments" {
+		return []string{p.ImportPath}
+	}
+	// The patterns name files, whose folder must be written in one way.
+	dir, _ := filepath.Split(patterns[0])
+	var names []string
+	for _, file := range added {
+		names = append(names, dir+filepath.Base(file))
+	}
+	return append(names, patterns...)
 }

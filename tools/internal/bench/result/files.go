@@ -1,7 +1,6 @@
 package result
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -15,7 +14,7 @@ import (
 // output of go test -bench, which has samples but compares nothing yet.
 func Load(f *saved.File) (*Result, error) {
 	if f.Command == "" {
-		return parseText(f)
+		return readText(f.Name, f.Data)
 	}
 	r, err := saved.Decode[Result](f)
 	if err != nil {
@@ -24,47 +23,6 @@ func Load(f *saved.File) (*Result, error) {
 	if r.Rows == nil || slices.Contains(r.Benchmarks, nil) {
 		return nil, fmt.Errorf(`%s is not a valid result of repool bench: "results" is missing, or a benchmark is null`, f.Name)
 	}
-	return r, nil
-}
-
-func parseText(f *saved.File) (*Result, error) {
-	r := New()
-	type key struct{ pkg, side, name string }
-	known := map[key]*Benchmark{}
-	var bad []int
-	s := Scanner{Better: r.Better, OnStart: func(string) {}}
-	s.OnFail = func(name string) { r.Warnf("%s: %s failed", f.Name, name) }
-	s.OnBad = func(line int) { bad = append(bad, line) }
-	s.OnSample = func(name string, sample Sample) {
-		k := key{s.Package, s.Side, name}
-		if known[k] == nil {
-			known[k] = &Benchmark{Name: name, Package: s.Package, Side: s.Side}
-			r.Benchmarks = append(r.Benchmarks, known[k])
-		}
-		known[k].Samples = append(known[k].Samples, sample)
-	}
-	text := f.Data
-	if !bytes.Contains(bytes.TrimSpace(text), []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
-	_, _ = s.Write(text)
-	s.Flush()
-	r.Machine = s.Machine
-
-	const form = `a result reads "BenchmarkName 1000 1234.5 ns/op"`
-	switch {
-	case len(r.Benchmarks) == 0 && len(bad) > 0:
-		return nil, fmt.Errorf("%s:%d: cannot read this line; %s", f.Name, bad[0], form)
-	case len(r.Benchmarks) == 0:
-		return nil, fmt.Errorf("%s holds neither a result saved by repool nor the output of go test -bench; %s", f.Name, form)
-	case len(bad) > 0:
-		r.Warnf("%s:%d: cannot read this line, so it is left out (%d in all); %s", f.Name, bad[0], len(bad), form)
-	}
-	if before, after := r.side(BaseSide), r.side(WorkSide); len(before) > 0 && len(before)+len(after) == len(r.Benchmarks) {
-		r.A, r.B = BaseSide, WorkSide
-		r.compareSets(before, after)
-	}
-	r.WarnOfDoubts()
 	return r, nil
 }
 
@@ -108,11 +66,15 @@ func SideBySide(a, b *Result, nameA, nameB string) (*Result, error) {
 		}
 		return list
 	}
-	out.compareSets(latest(a, BaseSide), latest(b, WorkSide))
+	before, after := latest(a, BaseSide), latest(b, WorkSide)
+	x, y := a.Machine.CPU, b.Machine.CPU
+	otherCPU := x != y && x != "" && y != ""
+	out.compareSets(before, after, otherCPU)
 	if len(out.Rows) == 0 {
-		return nil, fmt.Errorf("%s and %s have no benchmark in common", nameA, nameB)
+		why := out.Warnings[:min(len(out.Warnings), 6)]
+		return nil, fmt.Errorf("%s and %s have no benchmark in common:\n%s", nameA, nameB, strings.Join(why, "\n"))
 	}
-	if x, y := a.Machine.CPU, b.Machine.CPU; x != y && x != "" && y != "" {
+	if otherCPU {
 		out.Warnf("the sides ran on different processors: %s and %s", x, y)
 	}
 	out.Warnings = distinct(out.Warnings)
@@ -120,15 +82,16 @@ func SideBySide(a, b *Result, nameA, nameB string) (*Result, error) {
 }
 
 // compareSets makes before and after the benchmarks of r, and compares them.
-func (r *Result) compareSets(before, after []*Benchmark) {
+func (r *Result) compareSets(before, after []*Benchmark, otherCPU bool) {
 	r.Benchmarks = slices.Concat(before, after)
 	partner := slices.Repeat([]int{-1}, len(r.Benchmarks))
+	stems := stems(before, after, otherCPU)
 	// A paste may lack its "pkg:" line, and another machine gives another suffix.
 	for _, key := range []func(*Benchmark) string{
-		func(b *Benchmark) string { return b.Package + " " + b.Name },
-		func(b *Benchmark) string { return b.Name },
-		func(b *Benchmark) string { return b.Package + " " + withoutSuffix(b.Name) },
-		func(b *Benchmark) string { return withoutSuffix(b.Name) },
+		func(b *Benchmark) string { return b.Package + " " + b.Name + " " + b.Config },
+		func(b *Benchmark) string { return b.Name + " " + b.Config },
+		func(b *Benchmark) string { return b.Package + " " + stems[b] + " " + b.Config },
+		func(b *Benchmark) string { return stems[b] + " " + b.Config },
 	} {
 		places := map[string][]int{}
 		for i, b := range r.Benchmarks {
@@ -147,9 +110,9 @@ func (r *Result) compareSets(before, after []*Benchmark) {
 	for i, b := range r.Benchmarks {
 		switch {
 		case partner[i] < 0 && i < len(before):
-			r.WarnOneSide(b.Name, r.A)
+			r.WarnOneSide(withNote(b.Name, b.Config), r.A)
 		case partner[i] < 0:
-			r.WarnOneSide(b.Name, r.B)
+			r.WarnOneSide(withNote(b.Name, b.Config), r.B)
 		case i < len(before):
 			pairs = append(pairs, [2]int{i, partner[i]})
 			if other := r.Benchmarks[partner[i]].Name; other != b.Name {
@@ -166,13 +129,6 @@ func (r *Result) compareSets(before, after []*Benchmark) {
 // WarnOneSide warns of a benchmark that only one side has.
 func (r *Result) WarnOneSide(name, side string) {
 	r.Warnf("%s exists on one side only, so it is not compared: it is only in %s", name, side)
-}
-
-func withoutSuffix(name string) string {
-	if stem, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "-"); ok {
-		return stem
-	}
-	return name
 }
 
 func (r *Result) addRows(pairs [][2]int) {

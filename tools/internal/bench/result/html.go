@@ -53,7 +53,7 @@ func (r *Result) sampleCharts() []template.HTML {
 	}
 	var charts []template.HTML
 	for _, group := range groups {
-		chart := page.Chart{Title: r.Benchmarks[group[0]].Name, X: x, Y: page.Axis{Format: timeTick}}
+		chart := page.Chart{Title: withNote(r.Benchmarks[group[0]].Name, r.Benchmarks[group[0]].Config), X: x, Y: page.Axis{Format: timeTick}}
 		for _, i := range group {
 			series := page.Series{Name: r.legend(r.Benchmarks[i]), Dots: true}
 			for n, v := range Values(r.Benchmarks[i].Samples, Time) {

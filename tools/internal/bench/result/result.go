@@ -60,8 +60,9 @@ type Benchmark struct {
 	Name    string   `json:"name"`
 	Package string   `json:"package,omitempty"`
 	Side    string   `json:"side,omitempty"`
-	Procs   int      `json:"procs,omitempty"` // set by -cpu; Name then ends as go test's does
-	Samples []Sample `json:"samples"`         // when paired, one from each round
+	Config  string   `json:"config,omitempty"` // the lines, such as "note: before", that tell it from others of its name in a file
+	Procs   int      `json:"procs,omitempty"`  // set by -cpu; Name then ends as go test's does
+	Samples []Sample `json:"samples"`          // when paired, one from each round
 }
 
 // A Sample is one measurement of a benchmark.
@@ -75,6 +76,7 @@ type Row struct {
 	Name     string  `json:"name"`     // of B
 	Baseline string  `json:"baseline"` // the name of A
 	Package  string  `json:"package,omitempty"`
+	Config   string  `json:"config,omitempty"`
 	Procs    int     `json:"procs,omitempty"`
 	Unit     string  `json:"unit"`
 	A        float64 `json:"a"` // the median of each side
@@ -147,7 +149,7 @@ func SharedUnits(a, b []Sample) []string {
 func (r *Result) Compare(a, b int, unit string, rounds int) Row {
 	first, second := r.Benchmarks[a], r.Benchmarks[b]
 	row := Row{
-		Name: second.Name, Baseline: first.Name, Package: second.Package, Procs: second.Procs,
+		Name: second.Name, Baseline: first.Name, Package: second.Package, Config: second.Config, Procs: second.Procs,
 		Unit: unit, Sources: [2]int{a, b},
 	}
 	var xs, ys []float64
@@ -163,6 +165,13 @@ func (r *Result) Compare(a, b int, unit string, rounds int) Row {
 	direction, _ := r.direction(unit)
 	row.Verdict = row.Estimate.Verdict(r.Margin, direction)
 	return row
+}
+
+// Ratios returns the ratio in each round of a row of r, which is paired.
+func (r *Result) Ratios(row Row) []float64 {
+	a, b := r.Benchmarks[row.Sources[0]].Samples, r.Benchmarks[row.Sources[1]].Samples
+	rounds := min(len(a), len(b))
+	return pairedRatios(a[:rounds], b[:rounds], row.Unit)
 }
 
 func pairedRatios(a, b []Sample, unit string) []float64 {
@@ -231,11 +240,11 @@ func (r *Result) WarnOfDoubts() {
 	}
 }
 
-func (b *Benchmark) label() string { return withSide(b.Name, b.Side) }
+func (b *Benchmark) label() string { return withNote(withNote(b.Name, b.Side), b.Config) }
 
-func withSide(name, side string) string {
-	if side == "" {
+func withNote(name, note string) string {
+	if note == "" {
 		return name
 	}
-	return name + " (" + side + ")"
+	return name + " (" + note + ")"
 }

@@ -117,3 +117,19 @@ func TestNamesStayText(t *testing.T) {
 		t.Errorf("a control character in %q", got)
 	}
 }
+
+func TestVerdictIsTheLastColumnToGo(t *testing.T) {
+	r := New()
+	r.Rows = []Row{{Name: "BenchmarkEncode/size=4096/pool=repool-16", Unit: Time, A: 1200, B: 1400, Rounds: 12, Verdict: stats.Inconclusive}}
+	for width, want := range map[int]string{
+		120: "benchmark unit A B change interval samples verdict",
+		80:  "benchmark unit B change verdict",
+		50:  "benchmark unit verdict",
+		30:  "benchmark verdict",
+	} {
+		lines := strings.Split(r.sections(false)[0].text(width), "\n")
+		if strings.Join(strings.Fields(lines[0]), " ") != want || !strings.Contains(lines[1], "repool-16") || len([]rune(lines[1])) > width {
+			t.Errorf("in %d columns, want %s:\n%s", width, want, strings.Join(lines, "\n"))
+		}
+	}
+}

@@ -17,6 +17,7 @@ import (
 type section struct {
 	title string
 	page.Table
+	spare []int // the columns that a narrow terminal does without, the first to go first
 }
 
 func name(s string) page.Cell   { return page.Cell{Text: s, Class: "name"} }
@@ -38,7 +39,7 @@ func (r *Result) sections(plots bool) []section {
 	var list []section
 	for _, row := range r.Rows {
 		cells := []page.Cell{
-			name(row.Name), {Text: row.Unit}, number(format(row.A, row.Unit)), number(format(row.B, row.Unit)),
+			name(withNote(row.Name, row.Config)), {Text: row.Unit}, number(format(row.A, row.Unit)), number(format(row.B, row.Unit)),
 			number(row.Change()), number(row.Interval()), number(strconv.Itoa(row.Rounds)),
 			{Text: string(row.Verdict), Class: string(row.Verdict)},
 		}
@@ -53,13 +54,13 @@ func (r *Result) sections(plots bool) []section {
 		}
 		list = addRow(list, row.Package, head, cells)
 	}
-	return append(list, r.scalingTables()...)
+	return append(withSpare(list, 6, 5, 2, 3, 4, 1), r.scalingTables()...)
 }
 
 // addRow adds a row to the last section, or to a new one if the title differs.
 func addRow(list []section, title string, head, cells []page.Cell) []section {
 	if len(list) == 0 || list[len(list)-1].title != title {
-		list = append(list, section{title, page.Table{Head: head}})
+		list = append(list, section{title: title, Table: page.Table{Head: head}})
 	}
 	last := &list[len(list)-1]
 	last.Rows = append(last.Rows, cells)
@@ -79,6 +80,13 @@ func (r *Result) summaries() []section {
 				number(strconv.Itoa(len(values))),
 			})
 		}
+	}
+	return withSpare(list, 5, 3, 4)
+}
+
+func withSpare(list []section, columns ...int) []section {
+	for i := range list {
+		list[i].spare = columns
 	}
 	return list
 }
@@ -110,7 +118,7 @@ func (r *Result) scalingTables() []section {
 	var list []section
 	for _, curve := range r.curves() {
 		cells := slices.Repeat([]page.Cell{number("")}, len(head))
-		cells[0] = name(withSide(curve[0].Name, curve[0].Side))
+		cells[0] = name(withNote(curve[0].Name, curve[0].Side))
 		for _, s := range curve {
 			cells[1+slices.Index(procs, s.Procs)].Text = fmt.Sprintf("%s (%.2f×)", format(s.Time, Time), s.Speedup.Ratio)
 		}

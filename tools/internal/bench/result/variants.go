@@ -139,7 +139,7 @@ func (m matcher) families(benchmarks []*Benchmark) ([]family, map[family][]int) 
 				continue
 			}
 			covered = at + len(m.words[w])
-			f := family{benchmark.Package + " " + benchmark.Side, name[:at], name[covered:] + suffix}
+			f := family{benchmark.Package + " " + benchmark.Side + " " + benchmark.Config, name[:at], name[covered:] + suffix}
 			if members[f] == nil {
 				order = append(order, f)
 				members[f] = slices.Repeat([]int{-1}, len(m.words))

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/human"
 	"github.com/repool/repool/tools/internal/page"
+	"github.com/repool/repool/tools/internal/progress"
 )
 
 // Formats are those that [Result.Show] takes, besides text and JSON.
@@ -34,7 +34,7 @@ func (r *Result) Show(stdout, stderr io.Writer, format string) error {
 	case "markdown":
 		r.writeMarkdown(w)
 	default:
-		r.writeText(w)
+		r.writeText(w, progress.Width(stdout))
 	}
 	if err == nil {
 		err = w.Flush()
@@ -45,7 +45,7 @@ func (r *Result) Show(stdout, stderr io.Writer, format string) error {
 	return err
 }
 
-func (r *Result) writeText(w io.Writer) {
+func (r *Result) writeText(w io.Writer, width int) {
 	if sides := r.sides(); sides != "" {
 		fmt.Fprintf(w, "%s\n\n", human.Line(sides))
 	}
@@ -53,7 +53,7 @@ func (r *Result) writeText(w io.Writer) {
 		if s.title != "" {
 			fmt.Fprintln(w, human.Line(s.title))
 		}
-		writeColumns(w, append([][]page.Cell{s.Head}, s.Rows...))
+		fmt.Fprint(w, s.text(width))
 		fmt.Fprintln(w)
 	}
 	for _, note := range r.notes() {
@@ -61,26 +61,22 @@ func (r *Result) writeText(w io.Writer) {
 	}
 }
 
-// writeColumns aligns numbers right and the rest left, which text/tabwriter cannot mix.
-func writeColumns(w io.Writer, rows [][]page.Cell) {
-	const widest = 100 // one long name does not widen every line
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], min(utf8.RuneCountInString(cell.Text), widest))
+// text lays the table out for a terminal of that width, or for any if it is 0.
+func (s section) text(width int) string {
+	t := human.Table{Gap: 2, Spare: s.spare, Width: width}
+	for i, cell := range s.Head {
+		if cell.Class != "number" {
+			t.Left = append(t.Left, i)
 		}
 	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			width := -widths[i]
-			if cell.Class == "number" {
-				width = widths[i]
-			}
-			fmt.Fprintf(&line, "%*s  ", width, human.Line(cell.Text))
+	for _, cells := range append([][]page.Cell{s.Head}, s.Rows...) {
+		row := make([]string, len(cells))
+		for i, cell := range cells {
+			row[i] = cell.Text
 		}
-		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+		t.Rows = append(t.Rows, row)
 	}
+	return t.String()
 }
 
 func (r *Result) writeMarkdown(w io.Writer) {
@@ -152,7 +148,7 @@ func (r *Result) writeBenchfmt(w io.Writer) error {
 	for _, b := range r.Benchmarks {
 		var config []benchfmt.Config
 		for _, c := range [][2]string{
-			{"goos", r.Machine.GOOS}, {"goarch", r.Machine.GOARCH}, {"pkg", b.Package}, {"cpu", r.Machine.CPU}, {"side", b.Side},
+			{"goos", r.Machine.GOOS}, {"goarch", r.Machine.GOARCH}, {"pkg", b.Package}, {"cpu", r.Machine.CPU}, {"side", b.Side}, {"config", b.Config},
 		} {
 			if c[1] != "" {
 				config = append(config, benchfmt.Config{Key: c[0], Value: []byte(human.Line(c[1])), File: true})

@@ -80,8 +80,9 @@ func TestPasted(t *testing.T) {
 		"-v":              strings.ReplaceAll(clean, "BenchmarkDecode", "BenchmarkDecode\n    x_test.go:9: hello\nBenchmarkDecode"),
 		"-json":           events(clean),
 		"logging":         strings.ReplaceAll(clean, "     500", "2026/01/02 up 1 2 times\nin BenchmarkDecode now\ncpu: 45%\n     500"),
-		"printing":        strings.ReplaceAll(clean, "     500", strings.Repeat("1 x", 1<<15)+"     500"),
-		"printing digits": strings.ReplaceAll(clean, "     500", "12 7     500"),
+		"printing":        strings.ReplaceAll(clean, "     500", strings.Repeat("1 x", 1<<15)+"\n     500"),
+		"a container":     eachLine("[2026-01-02 03:04:05] app-1  | %s\n"),
+		"-v, printing":    strings.ReplaceAll(clean, "BenchmarkEncode/size=1-8   	 1000000	      1050", "BenchmarkEncode\nseed: 7\nBenchmarkEncode/size=1-8   	 1000000	      1050"),
 		"NaN":             strings.ReplaceAll(clean, "2.5 ns/op", "2.5 ns/op NaN ratio"),
 	} {
 		if got, err := load(text); err != nil || !reflect.DeepEqual(got, want) {
@@ -109,6 +110,74 @@ func TestUnreadable(t *testing.T) {
 	r := mustLoad(t, clean+"--- FAIL: BenchmarkOther-8\nBenchmarkDecode-8 500 2.")
 	if got := strings.Join(r.Warnings, "\n"); !strings.Contains(got, "BenchmarkOther-8 failed") || !strings.Contains(got, "f:11: cannot read") {
 		t.Errorf("warnings: %s", got)
+	}
+}
+
+// Whatever a benchmark prints, a result has its true figures or is refused by its line.
+func TestPrintedTextIsNeverAResult(t *testing.T) {
+	for printed, readable := range map[string]bool{
+		"\n2026/01/02 15:04:05 fixture=BenchmarkOld-8\n": true,
+		"BenchmarkOld-8\nBenchmarkOld-8\n":               true,
+		"note: 7\npkg: other\n":                          true,
+		"64 4096 bytes\n":                                false,
+		"64 4096 bytes\nand":                             false,
+		"64 4096 bytes":                                  false,
+		"12 7":                                           false,
+		"calibration: 1000000\t 35.0 ns/op\n":            false,
+		" 1000000\t 35.0 ns/op\n":                        false,
+		"\nBenchmarkOld-8 \t 100\t 5 ns/op\n":            false,
+	} {
+		r := mustLoad(t, "BenchmarkOld-8   \t 1000000\t 1200 ns/op\nBenchmarkNew-8   \t"+printed+"  500000\t 2400 ns/op\n")
+		var got []float64
+		for _, b := range r.Benchmarks {
+			for _, s := range b.Samples {
+				got = append(got, s.Values[Time])
+			}
+		}
+		said := strings.Join(r.Warnings, "\n")
+		if readable && (fmt.Sprint(got) != "[1200 2400]" || said != "") || !readable && (fmt.Sprint(got) != "[1200]" || !strings.Contains(said, "f:2: cannot read")) {
+			t.Errorf("%q: got %v and %q", printed, got, said)
+		}
+	}
+}
+
+func TestConfigurationsStayApart(t *testing.T) {
+	run := func(config string, ns int) string {
+		return "goos: linux\n" + config + "\n" + strings.Repeat(fmt.Sprintf("BenchmarkA-8 \t100\t%d ns/op\nBenchmarkB-8 \t100\t%d ns/op\n", ns, 2*ns), 2)
+	}
+	r := mustLoad(t, run("cpu: Small", 100)+run("cpu: Large", 10)+run("cpu: Small", 100))
+	compared, err := r.CompareVariants([]string{"A", "B"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	again := mustLoad(t, show(t, r, "benchfmt"))
+	if rows := compared.Rows; len(rows) != 2 || rows[0].Config != "cpu: Small" || rows[0].Rounds != 4 || rows[1].B != 20 || len(again.Benchmarks) != 4 {
+		t.Errorf("rows %+v, and %d benchmarks after benchfmt", rows, len(again.Benchmarks))
+	}
+	if _, err := SideBySide(r, mustLoad(t, run("", 50)), "a", "b"); err == nil || !strings.Contains(err.Error(), "different configurations") {
+		t.Errorf("two configurations against one: %v", err)
+	}
+}
+
+func TestSuffixIsTakenOffOnEvidence(t *testing.T) {
+	for _, tt := range []struct {
+		a, b  string
+		pairs int
+	}{
+		{"F/size-256", "F/size-4096", 0}, {"F/size-8 G/size-8", "F/size-16 G/size-16", 0}, {"F/n-8 F/n-16", "F/n-16 F/n-32", 1},
+		{"F-8", "F-16", 1}, {"F-8", "F", 1}, {"F/size-256-8", "F/size-256-16", 1}, {"F/size-256-8", "F/size-256", 1},
+		{"F/size-256-8", "F/size-128", 0}, {"F/n=1-8", "F/n=1-4", 1}, {"F/a-8 F/b-8", "F/a-4", 1}, {"F/a-8", "F/a", 1},
+	} {
+		file := func(names string) *Result {
+			return mustLoad(t, "Benchmark"+strings.ReplaceAll(names, " ", " 1 5 ns/op\nBenchmark")+" 1 5 ns/op\n")
+		}
+		pairs := 0
+		if r, err := SideBySide(file(tt.a), file(tt.b), "a", "b"); err == nil {
+			pairs = len(r.Rows)
+		}
+		if pairs != tt.pairs {
+			t.Errorf("%+v: %d pairs", tt, pairs)
+		}
 	}
 }
 
