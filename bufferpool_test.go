@@ -27,6 +27,74 @@ func TestBufferIsEmptyAndKeepsItsStorage(t *testing.T) {
 	}
 }
 
+func TestSpareCapacityIsZero(t *testing.T) {
+	text := bytes.Repeat([]byte("private "), 20<<10)
+	for name, finish := range map[string]func(*bytes.Buffer){
+		"left full": func(*bytes.Buffer) {},
+		"drained":   func(b *bytes.Buffer) { _, _ = b.WriteTo(io.Discard) },
+		"truncated": func(b *bytes.Buffer) { b.Truncate(1) },
+		"written beyond its length": func(b *bytes.Buffer) {
+			b.Reset()
+			copy(b.AvailableBuffer()[:b.Available()], text)
+		},
+	} {
+		var pool repool.BufferPool
+		for _, size := range []int{20, 5 << 10, len(text), 20} {
+			for range 80 {
+				b := pool.Get()
+				if spare := b.AvailableBuffer()[:b.Available()]; bytes.Count(spare, []byte{0}) != len(spare) {
+					t.Fatalf("%s: the spare capacity of a buffer of %d is not zero", name, b.Cap())
+				}
+				b.Write(text[:size])
+				finish(b)
+				pool.Put(b)
+			}
+		}
+		if pool.Stats().Hits == 0 {
+			t.Errorf("%s: nothing was reused", name)
+		}
+	}
+}
+
+func TestDirtyBuffers(t *testing.T) {
+	reusesAtOnce(t)
+	pool := repool.BufferPool{Dirty: true}
+	for range 3 {
+		b := pool.Get()
+		b.WriteString("old")
+		pool.Put(b)
+		if b = pool.Get(); b.Len() != 0 || string(b.AvailableBuffer()[:3]) != "old" {
+			t.Errorf("got %q, want an empty buffer with the old bytes beyond", b)
+		}
+		pool.Put(b)
+	}
+	both := repool.BufferPool{Dirty: true, Wipe: true} //repool:ignore on purpose
+	wantPanic(t, func() { both.Get() }, "BufferPool", "both Dirty and Wipe")
+	wantPanic(t, func() { both.Put(new(bytes.Buffer)) }, "both Dirty and Wipe")
+}
+
+// Each use of a clean buffer pays for zeroing all of it.
+func TestSmallUsesSoonStopPayingForALargeBuffer(t *testing.T) {
+	reusesAtOnce(t)
+	for _, size := range []int{32 << 10, 4 << 20} {
+		pool := repool.BufferPool{IdleTimeout: -1}
+		b := pool.Get()
+		b.Write(make([]byte, size))
+		pool.Put(b)
+		large := 0
+		for range 1000 {
+			b := pool.Get()
+			if b.WriteString("small"); b.Cap() >= size {
+				large++
+			}
+			pool.Put(b)
+		}
+		if large > 8 {
+			t.Errorf("%d small uses had the buffer of %d bytes", large, size)
+		}
+	}
+}
+
 func TestWipe(t *testing.T) {
 	pool := repool.BufferPool{Wipe: true, MaxSize: 100, MaxBytes: 150}
 	for _, size := range []int{50, 100, 100, 200} { // kept, kept, over budget, too large

@@ -169,6 +169,21 @@ func TestCorrectProgramsAreLeftAlone(t *testing.T) {
 	}
 }
 
+func TestUncheckedPoolsAreLeftAlone(t *testing.T) {
+	oneP(t)
+	pool, list := repool.Pool[*object]{Dirty: true, Unchecked: true}, repool.FreeList[*object]{Unchecked: true}
+	a, b := new(object), new(object)
+	pool.Put(a)
+	list.Put(b)
+	a.id, b.id = 1, 2
+	if got, _ := list.Get(); pool.Get() != a || got != b {
+		t.Error("the values were held back")
+	}
+	var checked repool.FreeList[*object]
+	checked.Put(a)
+	wantPanic(t, func() { checked.Put(a) }, "double Put", "of a FreeList[*repool_test.object]")
+}
+
 func TestHoldBackIsLimitedInBytes(t *testing.T) {
 	pool := repool.SlicePool[byte]{Dirty: true}
 	for range 50 {

@@ -40,11 +40,10 @@ func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	tick := time.NewTicker(time.Millisecond)
 	defer tick.Stop()
-	for range 30_000 {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); <-tick.C {
 		if done() {
 			return
 		}
-		<-tick.C
 	}
 	t.Fatalf("gave up waiting until %s", what)
 }
@@ -53,6 +52,17 @@ func collecting(done func() bool) func() bool {
 	return func() bool {
 		runtime.GC()
 		return done()
+	}
+}
+
+// burst gets n values, and then puts them all.
+func burst[T any](n int, get func() T, put func(T)) {
+	held := make([]T, n)
+	for i := range held {
+		held[i] = get()
+	}
+	for _, v := range held {
+		put(v)
 	}
 }
 

@@ -1,129 +1,162 @@
 package repool
 
 import (
-	"bytes"
-	"cmp"
-	"math"
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/engine"
+	"github.com/repool/repool/internal/poolcore"
 )
 
-// objectHandBytes is how much a P may keep to itself in a Pool or BufferPool.
-const objectHandBytes = 256 << 10
+const (
+	// objectStackBytes is how much a P may keep to itself in a pool with one bin.
+	objectStackBytes = 256 << 10
+	// smallObject is half the size from which a value may be dropped as outsized.
+	smallObject = 16 << 10
+)
 
-// objects is the state of a Pool: its store, and what it knows of T.
+// objectFront is the part of a Pool or FreeList that lies in the pool itself.
+type objectFront[T any] struct {
+	view  engine.View[T]             // a copy of the bin's
+	put   atomic.Uint32              // a putPath; set once, after state
+	state atomic.Pointer[objects[T]] // nil before the first use
+}
+
+// A putPath says what Put does before it keeps a value. A path from
+// minZeroedInline on zeroes that many bytes.
+type putPath = uint32
+
+const (
+	putGeneral putPath = iota // it has no fast path
+	putAsItIs
+	putAfterReset
+	putAfterZeroCall
+)
+
+// objects is the state of a Pool or FreeList.
 type objects[T any] struct {
-	bin        [1]engine.Bin[T]
-	nilable    bool    // T can be nil, and is if its first word is
-	clean      func(T) // nil if the pool is Dirty
-	structSize int
-	structType reflect.Type // what T points to, or else T
-	core[T]
+	bin engine.Bin[T]
+	*valueType
+	objectOptions[T]
+	poolcore.Core[T]
 }
 
-// setUp makes the pool's state, or panics if the pool cannot keep its word.
-func (p *Pool[T]) setUp() *objects[T] {
-	t := reflect.TypeFor[T]()
-	s := &objects[T]{structType: t}
-	switch t.Kind() {
-	case reflect.Pointer:
-		s.structType, s.nilable = t.Elem(), true
-	case reflect.Map, reflect.Slice, reflect.Chan, reflect.Func, reflect.Interface, reflect.UnsafePointer:
-		s.nilable = true
-	}
-	s.structSize = int(s.structType.Size())
+// objectOptions are the fields that only a Pool or FreeList has.
+type objectOptions[T any] struct {
+	sizeOf    func(T) int
+	reset     func(T)
+	zeroes    bool
+	unchecked bool
+}
 
-	set := settings{"Pool[" + t.String() + "]", t.String(), p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout}
-	zeroes := p.Reset == nil && !p.Dirty
+// setUp publishes the pool's state, unless another goroutine is first, or panics
+// if its limits cannot be kept.
+//
+//go:norace
+func (f *objectFront[T]) setUp(set *poolcore.Settings, vt *valueType, options objectOptions[T]) *objects[T] {
+	if (set.MaxSize > 0 || set.MaxBytes > 0) && options.sizeOf == nil && vt.pointers {
+		set.Refuse("MaxSize and MaxBytes cannot see the slices, maps or pointers in a %v; set Size to return the bytes that a value holds", vt.target)
+	}
+	s := &objects[T]{valueType: vt, objectOptions: options}
+	config := engine.Config{StackBytes: objectStackBytes, SmallSize: smallObject, Unchecked: options.unchecked}
+	config.Slots = vt.nilable && unsafe.Sizeof(*new(T)) == unsafe.Sizeof(uintptr(0))
+	if s.sizeOf == nil {
+		config.UniformSize = vt.size
+	}
+	s.Init(set, config)
+	if poolcore.Publish(&f.state, s, &s.Core, set.Name) && engine.Inline && 0 < config.UniformSize && vt.size <= s.MaxSize {
+		f.put.Store(s.putPath())
+	}
+	return poolcore.Load(&f.state)
+}
+
+func (s *objects[T]) putPath() putPath {
 	switch {
-	case p.New == nil && t.Kind() != reflect.Pointer:
-		set.refuse("New is nil and %v is not a pointer type; set New, or pool pointers (for slices, use a SlicePool)", t)
-	case p.Reset != nil && p.Dirty:
-		set.refuse("both Reset and Dirty are set; keep Reset to clean values at Put, or Dirty to leave them as they are")
-	case zeroes && p.New != nil:
-		set.refuse("New is set, so zeroing at Put would undo its work; set Reset to clean values, or Dirty to keep the last user's data")
-	case zeroes && s.structType == reflect.TypeFor[bytes.Buffer]():
-		set.refuse("zeroing a bytes.Buffer at Put would throw away its storage; use a BufferPool")
-	case zeroes && s.structType.Kind() == reflect.Slice:
-		set.refuse("zeroing a %v at Put would throw away its storage; use a SlicePool", s.structType)
-	case (p.MaxSize > 0 || p.MaxBytes > 0) && p.Size == nil && holdsPointers(s.structType):
-		set.refuse("MaxSize and MaxBytes cannot see the slices, maps or pointers in a %v; set Size to return the bytes that a value holds", s.structType)
+	case s.reset != nil:
+		return putAfterReset
+	case !s.zeroes:
+		return putAsItIs
+	case minZeroedInline <= s.size && s.size <= maxZeroedInline:
+		return putPath(s.size)
 	}
-	config := engine.Config{HandBytes: objectHandBytes}
-	if p.Size == nil {
-		config.UniformSize = s.structSize
-	}
-	quick := engine.Inline && s.nilable && 0 < config.UniformSize && config.UniformSize <= cmp.Or(p.MaxSize, math.MaxInt)
-	config.Slots = quick && t.Size() == unsafe.Sizeof(uintptr(0))
-	s.init(set, s.bin[:], config)
-	if s.clean = p.Reset; zeroes {
-		s.clean = zeroer[T](s.structType)
-	}
-	if publish(&p.state, s, &s.core, p.Name) && quick {
-		p.clean = s.clean
-		p.quick.Store(true)
-	}
-	return load(&p.state)
+	return putAfterZeroCall
 }
 
-// holdsPointers reports whether a t has any word that the collector follows.
-func holdsPointers(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() > 0 && holdsPointers(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if holdsPointers(t.Field(i).Type) {
-				return true
-			}
+// mayBeNil reports whether v begins with a word of zeroes, as a nil value does.
+func mayBeNil[T any](v T) bool {
+	return unsafe.Sizeof(v) > 0 && unsafe.Alignof(v) >= unsafe.Alignof(uintptr(0)) && *(*uintptr)(unsafe.Pointer(&v)) == 0
+}
+
+// take is the slow path of Get. In a checked build the caller goes on to lend.
+//
+//go:norace
+func (f *objectFront[T]) take(s *objects[T]) (engine.Item[T], bool) {
+	it, ok := s.Store.Get(&s.bin)
+	s.Store.Mirror(&s.bin, &f.view)
+	return it, ok
+}
+
+// putGeneral is Put for every kind of pool and value.
+//
+//go:norace
+func (f *objectFront[T]) putGeneral(s *objects[T], v T) {
+	if s.nilable && firstWord(v) == nil {
+		return
+	}
+	it := engine.Item[T]{Value: v, Size: s.size}
+	if s.sizeOf != nil {
+		it.Size = max(s.sizeOf(v), 0)
+	}
+	if check.Enabled && !s.unchecked {
+		it.Ticket = s.release(v)
+	} else {
+		s.clean(v)
+	}
+	switch {
+	case it.Size > s.MaxSize:
+		s.Store.Count(&s.bin, engine.TooLarge)
+	case s.sizeOf == nil:
+		f.keep(s, it)
+	case it.Size <= smallObject || !s.Store.Outsized(&s.bin, it.Size, engine.UseUnknown):
+		s.Store.Put(&s.bin, it)
+		s.Store.Mirror(&s.bin, &f.view)
+	}
+}
+
+//go:norace
+func (s *objects[T]) clean(v T) {
+	if s.reset != nil {
+		s.reset(v)
+	} else if s.zeroes {
+		s.zero(firstWord(v))
+	}
+}
+
+// keepClean is what is left of Put when the fast path has no room.
+func (f *objectFront[T]) keepClean(v T) {
+	s := f.state.Load()
+	f.keep(s, engine.Item[T]{Value: v, Size: s.size})
+}
+
+// keep keeps a clean value, in a pool that has no Size.
+//
+//go:norace
+func (f *objectFront[T]) keep(s *objects[T], it engine.Item[T]) {
+	if s.pointers && !s.zeroes { // so it can have grown
+		var e engine.Estimate
+		if s.isPointer {
+			e.Size, e.Hidden = s.layout.Measure(firstWord(it.Value))
+		} else {
+			e.Size, e.Hidden = s.layout.Measure(unsafe.Pointer(&it.Value))
 		}
-		return false
-	case reflect.Pointer, reflect.Map, reflect.Slice, reflect.String, reflect.Chan,
-		reflect.Func, reflect.Interface, reflect.UnsafePointer:
-		return true
+		s.Store.PutEstimated(&s.bin, it, e)
+	} else {
+		s.Store.Put(&s.bin, it)
 	}
-	return false
+	s.Store.Mirror(&s.bin, &f.view)
 }
 
-// firstWord returns the pointer that v is, or begins with.
-func firstWord[T any](v T) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&v)) }
-
-// newZero returns a pointer to a new zero struct. T is a pointer type.
-//
 //go:norace
-func (s *objects[T]) newZero() T {
-	p := reflect.New(s.structType).UnsafePointer()
-	return *(*T)(unsafe.Pointer(&p))
-}
-
-// zeroer returns a function that zeroes the struct, of type t, that a T points to.
-func zeroer[T any](t reflect.Type) func(T) {
-	switch size := t.Size(); {
-	case !engine.Inline:
-		return zeroPortably[T]
-	case !holdsPointers(t):
-		return func(v T) { clear(unsafe.Slice((*byte)(firstWord(v)), size)) }
-	default:
-		// This gets the collector's bulk write barrier, which reads the true
-		// layout from the allocation. It is several times faster than reflect.
-		words := size / unsafe.Sizeof(uintptr(0))
-		return func(v T) { clear(unsafe.Slice((*unsafe.Pointer)(firstWord(v)), words)) }
-	}
-}
-
-func zeroPortably[T any](v T) { reflect.ValueOf(v).Elem().SetZero() }
-
-// describe returns v for checked mode, which tracks what it points to, if
-// anything. An interface that holds a pointer counts.
-//
-//go:norace
-func (s *objects[T]) describe(v T) check.Value {
-	d := check.Value{What: s.what}
-	if rv := reflect.ValueOf(v); rv.Kind() == reflect.Pointer && !rv.IsNil() {
-		d.Regions[0] = check.Region{Ptr: rv.UnsafePointer(), Len: int(rv.Type().Elem().Size())}
-	}
-	return d
-}
+func typeOf[T any]() *valueType { return valueTypeOf(reflect.TypeFor[T]()) }

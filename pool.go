@@ -1,12 +1,14 @@
 package repool
 
 import (
-	"sync/atomic"
+	"bytes"
+	"reflect"
 	"time"
 	"unsafe"
 
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/engine"
+	"github.com/repool/repool/internal/poolcore"
 	"github.com/repool/repool/internal/proc"
 )
 
@@ -32,7 +34,8 @@ type Pool[T any] struct {
 	Dirty bool
 
 	// Size returns the bytes that a value holds, counting capacity. Put calls it
-	// before Reset. If it is nil, a value's size is that of its struct alone.
+	// before Reset. If it is nil, the limits and statistics count a value's struct
+	// alone, and the pool finds values that have grown by itself, more slowly.
 	Size func(T) int
 
 	// MaxSize makes Put drop values of more bytes. 0 means no fixed cap.
@@ -45,14 +48,12 @@ type Pool[T any] struct {
 	// negative value for ever.
 	IdleTimeout time.Duration
 
-	// These copy from state what the fast path needs.
-	view engine.View[T]
-	// quick says that values have one size, and Put need only call clean and
-	// keep them. It is set once, after clean.
-	quick atomic.Bool
-	clean func(T) // nil if Dirty
+	// Unchecked makes checked mode leave this pool alone. It is for values that
+	// are rightly still in use after Put, as by a goroutine that the next user
+	// waits for.
+	Unchecked bool
 
-	state atomic.Pointer[objects[T]] // nil before the first use
+	front objectFront[T]
 }
 
 // Get returns an idle value, or else a new one. It may make a new one while
@@ -62,15 +63,15 @@ type Pool[T any] struct {
 func (p *Pool[T]) Get() T {
 	if engine.Inline {
 		_ = p.Dirty // a nil p must panic before the pin
-		if i := proc.Pin(); p.view.Has(i) {
-			l := p.view.At(i)
-			if v := l.Peek(); v != nil {
-				l.Take()
+		if i := proc.Pin(); p.front.view.Has(i) {
+			own := p.front.view.At(i)
+			if v := own.Peek(); v != nil {
+				own.Take()
 				proc.Unpin()
 				return *(*T)(unsafe.Pointer(&v))
 			}
-			if h := l.Hand(); h != nil && l.CanPop() {
-				v, _ := l.Pop(h)
+			if cells := own.Cells(); cells != nil && own.CanPop() {
+				v, _ := own.Pop(cells)
 				proc.Unpin()
 				return v
 			}
@@ -80,20 +81,23 @@ func (p *Pool[T]) Get() T {
 	return p.getSlow()
 }
 
+// fewLent is the number of values in use up to which new ones are padded. Beyond
+// it, density in the cache counts for more.
+const fewLent = 256
+
 //go:norace
 func (p *Pool[T]) getSlow() T {
 	s := p.ready()
-	it, ok := s.store.Get(0, 0)
-	s.store.Mirror(&p.view)
+	it, ok := p.front.take(s)
 	switch {
 	case ok:
 	case p.New != nil:
 		it.Value = p.New()
 	default:
-		it.Value = s.newZero()
+		*(*unsafe.Pointer)(unsafe.Pointer(&it.Value)) = s.newZero(s.bin.Lent() <= fewLent)
 	}
 	if check.Enabled {
-		check.Lend(s.describe(it.Value), it.Ticket)
+		s.lend(it)
 	}
 	return it.Value
 }
@@ -103,76 +107,95 @@ func (p *Pool[T]) getSlow() T {
 //
 //go:norace
 func (p *Pool[T]) Put(v T) {
-	// The casts are firstWord, whose dictionary would cost this path a few percent.
-	if !engine.Inline || !p.quick.Load() || *(*unsafe.Pointer)(unsafe.Pointer(&v)) == nil {
-		p.putAny(v)
+	if !engine.Inline || mayBeNil(v) {
+		p.putGeneral(v)
 		return
 	}
-	if p.clean != nil {
-		p.clean(v)
+	var i int
+	if path := p.front.put.Load(); path == putAsItIs {
+		i = proc.Pin()
+	} else if path == putAfterReset {
+		p.Reset(v)
+		i = proc.Pin()
+	} else if path >= minZeroedInline {
+		if i = proc.Pin(); proc.Marking() {
+			i = p.zeroUnpinned(v)
+		} else if path <= 64 {
+			zeroUpTo64(*(*unsafe.Pointer)(unsafe.Pointer(&v)), uintptr(path))
+		} else {
+			zeroUpTo256(*(*unsafe.Pointer)(unsafe.Pointer(&v)), uintptr(path))
+		}
+	} else if path == putAfterZeroCall {
+		p.front.state.Load().zero(*(*unsafe.Pointer)(unsafe.Pointer(&v)))
+		i = proc.Pin()
+	} else {
+		p.putGeneral(v)
+		return
 	}
-	if i := proc.Pin(); p.view.Has(i) {
-		l := p.view.At(i)
-		if l.CanFill(0) { // a slot is open only if T is one word, and its size fits
-			l.Fill(*(*unsafe.Pointer)(unsafe.Pointer(&v)))
+
+	if p.front.view.Has(i) {
+		own := p.front.view.At(i)
+		if own.CanFill(0) { // a slot is open only if T is one word, and its size fits
+			own.Fill(*(*unsafe.Pointer)(unsafe.Pointer(&v)))
 			proc.Unpin()
 			return
 		}
-		if h := l.Hand(); h != nil && l.HasCell() {
-			l.PushUniform(h, v)
+		if cells := own.Cells(); cells != nil && own.HasCell() {
+			own.PushUniform(cells, v)
 			proc.Unpin()
 			return
 		}
 	}
 	proc.Unpin()
-	p.putSlow(v)
+	p.front.keepClean(v)
 }
 
-// putSlow keeps a clean value, in a pool that is quick.
-func (p *Pool[T]) putSlow(v T) {
-	s := p.state.Load()
-	s.store.Put(0, engine.Item[T]{Value: v, Size: s.structSize})
-	s.store.Mirror(&p.view)
-}
-
-// putAny is Put for every kind of pool.
+// zeroUnpinned leaves a pinned section to zero v, and returns the P of a new one.
 //
-//go:norace
-func (p *Pool[T]) putAny(v T) {
-	s := p.ready()
-	if s.nilable && firstWord(v) == nil {
-		return
-	}
-	it := engine.Item[T]{Value: v, Size: s.structSize}
-	if p.Size != nil {
-		it.Size = max(p.Size(v), 0)
-	}
-	if clean := s.clean; check.Enabled {
-		it.Ticket = check.Release(s.describe(v), "Put", func() {
-			if clean != nil {
-				clean(v)
-			}
-		})
-	} else if clean != nil {
-		clean(v)
-	}
-	if it.Size > s.maxSize {
-		s.store.Count(engine.TooLarge)
-		return
-	}
-	s.store.Put(0, it)
-	s.store.Mirror(&p.view)
+//go:noinline
+func (p *Pool[T]) zeroUnpinned(v T) int {
+	proc.Unpin()
+	p.front.state.Load().zero(firstWord(v))
+	return proc.Pin()
 }
+
+//go:noinline
+func (p *Pool[T]) putGeneral(v T) { p.front.putGeneral(p.ready(), v) }
 
 // Clear lets go of every idle value.
-func (p *Pool[T]) Clear() { p.ready().store.Clear() }
+func (p *Pool[T]) Clear() { p.ready().Store.Clear() }
 
 // Stats returns the pool's statistics.
-func (p *Pool[T]) Stats() Stats { return Stats(p.ready().store.Stats()) }
+func (p *Pool[T]) Stats() Stats { return Stats(p.ready().Store.Stats()) }
 
 func (p *Pool[T]) ready() *objects[T] {
-	if s := load(&p.state); s != nil {
+	if s := poolcore.Load(&p.front.state); s != nil {
 		return s
 	}
 	return p.setUp()
+}
+
+// setUp makes the pool's state, or panics if the pool cannot keep its word.
+//
+//go:norace
+func (p *Pool[T]) setUp() *objects[T] {
+	vt := typeOf[T]()
+	set := &poolcore.Settings{
+		Kind: "Pool", TypeArg: vt.name, ValueType: vt.name,
+		Name: p.Name, MaxSize: p.MaxSize, MaxBytes: p.MaxBytes, IdleTimeout: p.IdleTimeout,
+	}
+	zeroes := p.Reset == nil && !p.Dirty
+	switch {
+	case p.New == nil && !vt.isPointer:
+		set.Refuse("New is nil and %s is not a pointer type; set New, or pool pointers (for slices, use a SlicePool)", vt.name)
+	case p.Reset != nil && p.Dirty:
+		set.Refuse("both Reset and Dirty are set; keep Reset to clean values at Put, or Dirty to leave them as they are")
+	case zeroes && p.New != nil:
+		set.Refuse("New is set, so zeroing at Put would undo its work; set Reset to clean values, or Dirty to keep the last user's data")
+	case zeroes && vt.target == reflect.TypeFor[bytes.Buffer]():
+		set.Refuse("zeroing a bytes.Buffer at Put would throw away its storage; use a BufferPool")
+	case zeroes && vt.target.Kind() == reflect.Slice:
+		set.Refuse("zeroing a %v at Put would throw away its storage; use a SlicePool", vt.target)
+	}
+	return p.front.setUp(set, vt, objectOptions[T]{sizeOf: p.Size, reset: p.Reset, zeroes: zeroes, unchecked: p.Unchecked})
 }

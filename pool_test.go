@@ -5,10 +5,13 @@ import (
 	"crypto/sha256"
 	"hash"
 	"runtime"
+	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/repool/repool"
 	"github.com/repool/repool/internal/check"
+	"github.com/repool/repool/internal/engine"
 	"github.com/repool/repool/internal/race"
 )
 
@@ -33,6 +36,65 @@ func TestZeroPoolZeroes(t *testing.T) {
 	}
 	if pointers.Stats().Hits == 0 || plain.Stats().Hits == 0 {
 		t.Error("nothing was reused")
+	}
+}
+
+// zeroesExactly checks that Put zeroes all of an S, and nothing beside it.
+func zeroesExactly[S any](t *testing.T) {
+	t.Helper()
+	var pool repool.Pool[*S]
+	for range 4 { // the first Puts take other paths
+		pool.Get()
+		between := new(struct {
+			before [64]byte
+			value  S
+			after  [64]byte
+		})
+		size := int(unsafe.Sizeof(between.value))
+		all := unsafe.Slice(&between.before[0], 128+size)
+		for i := range all {
+			all[i] = 1
+		}
+		pool.Put(&between.value)
+		if ones := bytes.Repeat([]byte{1}, 64); !bytes.Equal(all, slices.Concat(ones, make([]byte, size), ones)) {
+			t.Fatalf("zeroing %d bytes left %v", size, all)
+		}
+	}
+}
+
+func TestZeroingOfEverySize(t *testing.T) {
+	for _, test := range []func(*testing.T){
+		zeroesExactly[[1]byte], zeroesExactly[[7]byte], zeroesExactly[[8]byte], zeroesExactly[[9]byte],
+		zeroesExactly[[16]byte], zeroesExactly[[17]byte], zeroesExactly[[32]byte], zeroesExactly[[33]byte],
+		zeroesExactly[[64]byte], zeroesExactly[[65]byte], zeroesExactly[[128]byte], zeroesExactly[[129]byte],
+		zeroesExactly[[256]byte], zeroesExactly[[257]byte],
+	} {
+		test(t)
+	}
+}
+
+func TestNewValuesShareNoCacheLine(t *testing.T) {
+	if race.Enabled {
+		t.Skip("the race build does not pad")
+	}
+	var pool repool.Pool[*object]
+	for range 20 {
+		if at := uintptr(unsafe.Pointer(pool.Get())); at%64 != 0 {
+			t.Fatalf("a value begins %d bytes into a line", at%64)
+		}
+	}
+}
+
+func TestShortLivedPoolAllocatesLittle(t *testing.T) {
+	if !engine.Inline {
+		t.Skip("this build has no slots")
+	}
+	allocs := testing.AllocsPerRun(200, func() {
+		pool := &repool.Pool[*object]{Dirty: true}
+		pool.Put(pool.Get())
+	})
+	if allocs > 5 {
+		t.Errorf("%v allocations, want at most 5, as with sync.Pool", allocs)
 	}
 }
 
@@ -108,6 +170,7 @@ func TestValuesOfAnyType(t *testing.T) {
 	reuses(t, func() [40]int8 { n++; return [40]int8{39: n} }, equal)
 	reuses(t, func() struct{} { return struct{}{} }, equal)
 	reuses(t, func() *struct{} { return new(struct{}) }, func(a, b *struct{}) bool { return a != nil && b != nil })
+	reuses(t, func() [600]int { n++; return [600]int{599: int(n)} }, equal) // more than a frame without a stack check may have
 	reuses(t, func() chan int { return make(chan int) }, equal)
 	reuses(t, sha256.New, equal[hash.Hash])
 	reuses(t, func() map[int]int8 { n++; return map[int]int8{0: n} }, func(a, b map[int]int8) bool { return a[0] == b[0] })
@@ -220,6 +283,7 @@ func TestNoAllocation(t *testing.T) {
 		values  = repool.Pool[object]{New: func() object { return object{} }, Dirty: true}
 		slices  repool.SlicePool[string]
 		buffers repool.BufferPool
+		list    repool.FreeList[*object]
 		held    [1000]*object
 		payload = make([]byte, 1<<20)
 	)
@@ -230,6 +294,13 @@ func TestNoAllocation(t *testing.T) {
 		"slices": func() { slices.Put(slices.Append(slices.Grow(slices.Get(10), 100), "a", "b")) },
 		"buffer": func() { b := buffers.Get(); b.Write(payload[:1000]); buffers.Put(b) },
 		"large":  func() { b := buffers.Get(); b.Write(payload); buffers.Put(b) },
+		"list": func() {
+			o, ok := list.Get()
+			if !ok {
+				o = new(object)
+			}
+			list.Put(o)
+		},
 		"batch": func() {
 			for i := range held {
 				held[i] = zeroed.Get()

@@ -77,9 +77,7 @@ func TestSurplusExpiresUnderATrickle(t *testing.T) {
 		needed = 64 // it holds values back
 	}
 	fill(&pool, 1010)
-	for range 20 {
-		slices.Put(make([]byte, 1<<20))
-	}
+	burst(20, func() []byte { return slices.Get(1 << 20) }, slices.Put)
 	eventually(t, "the surplus is gone", func() bool {
 		pool.Put(pool.Get())
 		slices.Put(slices.Get(100))
@@ -124,9 +122,7 @@ func TestLentValueIsNotKeptAlive(t *testing.T) {
 
 func TestMemoryLimit(t *testing.T) {
 	pool := repool.SlicePool[byte]{Dirty: true, IdleTimeout: -1}
-	for range 8 {
-		pool.Put(make([]byte, 8<<20))
-	}
+	burst(8, func() []byte { return pool.Get(8 << 20) }, pool.Put)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
 
 	debug.SetMemoryLimit(256 << 20)
@@ -138,6 +134,46 @@ func TestMemoryLimit(t *testing.T) {
 	}
 	debug.SetMemoryLimit(80 << 20)
 	eventually(t, "the pool has let go", collecting(func() bool { return pool.Stats().Idle == 0 }))
+}
+
+// The live heap alone is a third of the limit, but stacks leave the collector no room.
+func TestMemoryLimitCountsStacks(t *testing.T) {
+	pool := repool.SlicePool[byte]{Dirty: true, IdleTimeout: -1}
+	burst(32, func() []byte { return pool.Get(1 << 20) }, pool.Put)
+
+	var deep, ended sync.WaitGroup
+	stop := make(chan struct{})
+	defer ended.Wait()
+	defer close(stop)
+	for range 64 {
+		deep.Add(1)
+		ended.Go(func() { underStack(600, func() { deep.Done(); <-stop }) })
+	}
+	deep.Wait()
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(110 << 20))
+	eventually(t, "the pool has let go", collecting(func() bool { return pool.Stats().Idle == 0 }))
+}
+
+// underStack calls f with at least that many KiB of stack in use.
+//
+//go:noinline
+func underStack(kib int, f func()) byte {
+	var frame [1 << 10]byte
+	if kib == 0 {
+		f()
+	} else {
+		frame[kib] = underStack(kib-1, f)
+	}
+	return frame[kib/2]
+}
+
+func TestPoolUsedOnceLetsGo(t *testing.T) {
+	pool := repool.Pool[*object]{IdleTimeout: time.Millisecond}
+	o := pool.Get()
+	ref := weak.Make(o)
+	pool.Put(o)
+	eventually(t, "its value is collected", collecting(func() bool { return ref.Value() == nil }))
+	runtime.KeepAlive(&pool)
 }
 
 func TestUnreachablePoolIsCollected(t *testing.T) {

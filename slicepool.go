@@ -2,13 +2,13 @@ package repool
 
 import (
 	"math"
-	"reflect"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/engine"
+	"github.com/repool/repool/internal/poolcore"
 	"github.com/repool/repool/internal/proc"
 	"github.com/repool/repool/internal/sizeclass"
 )
@@ -40,42 +40,45 @@ type SlicePool[E any] struct {
 	state atomic.Pointer[arrays[E]]
 }
 
-// sliceHandBytes is how much of each size class a P may keep to itself.
-const sliceHandBytes = 128 << 10
+// sliceStackBytes is how much of each size class a P may keep to itself.
+const sliceStackBytes = 128 << 10
 
 // arrays is the state of a SlicePool. An idle slice is kept as a pointer to its
-// first element; its size gives the capacity.
+// first element; its size gives the capacity. Class 0 has no slices, so its bin
+// counts the calls that have no class.
 type arrays[E any] struct {
 	maxLen   int  // of a slice that is kept; the class that would pass it stops at it
 	quickLen uint // the fast Put takes capacities from 1 to this
 	clears   bool // Put clears the elements
 	pointers bool // they hold pointers
 	bins     [sizeclass.Count]engine.Bin[*E]
-	core[*E]
+	poolcore.Core[*E]
 }
 
+//go:norace
 func (p *SlicePool[E]) setUp() *arrays[E] {
-	t := reflect.TypeFor[E]()
-	name := t.String()
-	if t == reflect.TypeFor[byte]() {
+	vt := typeOf[*E]()
+	name := vt.name[1:]
+	if name == "uint8" {
 		name = "byte"
 	}
-	s := &arrays[E]{pointers: holdsPointers(t)}
-	s.clears = s.pointers || !p.Dirty
-	s.init(settings{"SlicePool[" + name + "]", "[]" + name, p.Name, p.MaxSize, p.MaxBytes, p.IdleTimeout},
-		s.bins[:], engine.Config{HandBytes: sliceHandBytes, Slots: true})
+	s := &arrays[E]{pointers: vt.pointers, clears: vt.pointers || !p.Dirty}
+	s.Init(&poolcore.Settings{
+		Kind: "SlicePool", TypeArg: name, ValueType: "[]" + name,
+		Name: p.Name, MaxSize: p.MaxSize, MaxBytes: p.MaxBytes, IdleTimeout: p.IdleTimeout,
+	}, engine.Config{StackBytes: sliceStackBytes, Slots: true})
 	if size := elemSize[E](); size > 0 { // else there is no storage to keep
-		s.maxLen = min(s.maxSize/size, sizeclass.Max, math.MaxInt/size/2)
+		s.maxLen = min(s.MaxSize/size, sizeclass.Max, math.MaxInt/size/2)
 	}
 	if s.quickLen = uint(s.maxLen); s.maxLen != sizeclass.Len(sizeclass.Down(s.maxLen)) {
 		s.quickLen-- // maxLen cuts a class short, and is not rounded down
 	}
-	publish(&p.state, s, &s.core, p.Name)
-	return load(&p.state)
+	poolcore.Publish(&p.state, s, &s.Core, p.Name)
+	return poolcore.Load(&p.state)
 }
 
 func (p *SlicePool[E]) ready() *arrays[E] {
-	if s := load(&p.state); s != nil {
+	if s := poolcore.Load(&p.state); s != nil {
 		return s
 	}
 	return p.setUp()
@@ -105,15 +108,15 @@ func (p *SlicePool[E]) Get(n int) []E {
 	if s := p.state.Load(); s != nil && uint(n-1) < uint(s.maxLen) {
 		bin := &s.bins[quickClass(n-1)+1].View
 		if i := proc.Pin(); bin.Has(i) {
-			l := bin.At(i)
-			if first := (*E)(l.Peek()); first != nil {
-				size := l.Size()
-				l.Take()
+			own := bin.At(i)
+			if first := (*E)(own.Peek()); first != nil {
+				size := own.Size()
+				own.Take()
 				proc.Unpin()
 				return unsafe.Slice(first, uintptr(size)/max(unsafe.Sizeof(*first), 1))[:n]
 			}
-			if h := l.Hand(); h != nil && l.CanPop() {
-				first, size := l.Pop(h)
+			if cells := own.Cells(); cells != nil && own.CanPop() {
+				first, size := own.Pop(cells)
 				proc.Unpin()
 				return unsafe.Slice(first, uintptr(size)/max(unsafe.Sizeof(*first), 1))[:n]
 			}
@@ -133,12 +136,12 @@ func (p *SlicePool[E]) getSlow(n int) (slice []E) {
 		return nil
 	case n < 0 || n > s.maxLen:
 		slice = make([]E, n)
-		s.store.Count(engine.Miss)
+		s.Store.Count(&s.bins[0], engine.Miss)
 	default:
 		// Every slice in a class is shorter than the next class's length.
 		class := sizeclass.Up(n)
 		last := sizeclass.Down(2*min(n, sizeclass.Max/2)) - 1
-		if it, ok = s.store.Get(class, last); ok {
+		if it, ok = s.Store.Get(&s.bins[class], s.bins[class+1:max(class, last)+1]...); ok {
 			slice = whole(it)[:n]
 		} else {
 			slice = make([]E, n, min(sizeclass.Len(class), s.maxLen))
@@ -176,21 +179,21 @@ func (p *SlicePool[E]) Put(s []E) {
 	size := cap(s) * int(unsafe.Sizeof(*first))
 	bin := &a.bins[quickClass(cap(s))].View
 	if i := proc.Pin(); bin.Has(i) {
-		l := bin.At(i)
-		if l.CanFill(size) {
-			l.SetSize(size)
-			l.Fill(unsafe.Pointer(first))
+		own := bin.At(i)
+		if own.CanFill(size) {
+			own.SetSize(size)
+			own.Fill(unsafe.Pointer(first))
 			proc.Unpin()
 			return
 		}
-		if h := l.Hand(); h != nil && l.CanPush(h, size) {
-			l.Push(h, first, size)
+		if cells := own.Cells(); cells != nil && own.CanPush(cells, size) {
+			own.Push(cells, first, size)
 			proc.Unpin()
 			return
 		}
 	}
 	proc.Unpin()
-	a.store.Put(sizeclass.Down(cap(s)), engine.Item[*E]{Value: first, Size: size})
+	a.Store.Put(&a.bins[sizeclass.Down(cap(s))], engine.Item[*E]{Value: first, Size: size})
 }
 
 // putSlow is Put, on behalf of the method named call.
@@ -212,13 +215,13 @@ func (p *SlicePool[E]) putSlow(s []E, call string) {
 	}
 	switch {
 	case fits && len(s) == a.maxLen: // where Get looks for it
-		a.store.Put(sizeclass.Up(len(s)), it)
+		a.Store.Put(&a.bins[sizeclass.Up(len(s))], it)
 	case fits:
-		a.store.Put(sizeclass.Down(len(s)), it)
-	case it.Size > a.maxSize:
-		a.store.Count(engine.TooLarge)
+		a.Store.Put(&a.bins[sizeclass.Down(len(s))], it)
+	case it.Size > a.MaxSize:
+		a.Store.Count(&a.bins[0], engine.TooLarge)
 	default:
-		a.store.Count(engine.Dropped)
+		a.Store.Count(&a.bins[0], engine.Dropped)
 	}
 }
 
@@ -228,16 +231,9 @@ func clearIf[E any](wanted bool, s []E) {
 	}
 }
 
-//go:norace
-func (a *arrays[E]) describe(s []E) check.Value {
-	return check.Value{What: a.what, Regions: [3]check.Region{{
-		Ptr: unsafe.Pointer(unsafe.SliceData(s)), Len: cap(s) * elemSize[E](), Scratch: !a.pointers,
-	}}}
-}
-
 // Clear lets go of every idle slice.
-func (p *SlicePool[E]) Clear() { p.ready().store.Clear() }
+func (p *SlicePool[E]) Clear() { p.ready().Store.Clear() }
 
 // Stats returns the pool's statistics. Grow and Append count as a Get and a Put
 // when they change storage; Get(0) does not count.
-func (p *SlicePool[E]) Stats() Stats { return Stats(p.ready().store.Stats()) }
+func (p *SlicePool[E]) Stats() Stats { return Stats(p.ready().Store.Stats()) }

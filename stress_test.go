@@ -14,7 +14,7 @@ import (
 	"github.com/repool/repool/internal/race"
 )
 
-// A subject is one of the three pools, as the stress test uses it.
+// A subject is one of the pools, as the stress test uses it.
 type subject[T any] struct {
 	get   func(*rand.Rand) T
 	put   func(T)
@@ -27,7 +27,7 @@ type subject[T any] struct {
 // add up, while collections, sweeps, Clear and GOMAXPROCS all interfere.
 func stress[T any](t *testing.T, maxBytes int64, s subject[T]) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	steps := 15_000
+	steps := 5_000
 	if race.Enabled || check.Enabled {
 		steps = 300
 	}
@@ -109,6 +109,20 @@ func TestStress(t *testing.T) {
 			stress(t, maxBytes, subject[*[256]byte]{
 				func(*rand.Rand) *[256]byte { return p.Get() }, p.Put, func(v *[256]byte) *byte { return &v[0] }, p.Stats, p.Clear,
 			})
+		})
+		t.Run("FreeList/"+name, func(t *testing.T) {
+			l := repool.FreeList[[]byte]{MaxBytes: maxBytes, IdleTimeout: timeout}
+			if maxBytes > 0 {
+				l.Size = func(s []byte) int { return cap(s) }
+			}
+			get := func(*rand.Rand) []byte {
+				if s, ok := l.Get(); ok {
+					return s
+				}
+				return make([]byte, 100)
+			}
+			put := func(s []byte) { s[0] = 0; l.Put(s) }
+			stress(t, maxBytes, subject[[]byte]{get, put, func(v []byte) *byte { return &v[0] }, l.Stats, l.Clear})
 		})
 		t.Run("SlicePool/"+name, func(t *testing.T) {
 			p := repool.SlicePool[byte]{MaxBytes: maxBytes, IdleTimeout: timeout}

@@ -3,95 +3,199 @@ package engine
 import (
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/repool/repool/internal/proc"
 )
 
 // A Bin holds values that can stand in for each other. The zero value is empty.
+// It belongs to the store that first uses it.
 type Bin[T any] struct {
-	View[T]               // empty until the bin's first use
-	dry     atomic.Uint32 // Gets that found the bin empty and could borrow
+	View[T]              // empty until the bin's first use
+	state   *binState[T] // set before the view
+
+	// Parts says that the values are parts of those in another bin, so only their
+	// bytes appear in the statistics, and all Ps share them. Set it before the
+	// bin's first use.
+	Parts bool
+}
+
+// binState is what a bin needs only once it is used.
+type binState[T any] struct {
+	demand  demand
+	borrows atomic.Uint32 // Gets that found the bin empty and could borrow
+	next    *Bin[T]       // in the store's list; never changes
 }
 
 // mayHave reports, without a lock, whether the caller's P could find a value.
 //
 //go:norace
 func (b *Bin[T]) mayHave() bool {
-	p := proc.Pin()
+	i := proc.Pin()
 	proc.Unpin()
-	locals := b.all()
-	if p < len(locals) && (locals[p].stocked.Load() || locals[p].inHand() > 0 || locals[p].slotFull()) {
+	all := b.all()
+	if i < len(all) && (all[i].stackLen() > 0 || all[i].slotFull() || all[i].hasOlder()) {
 		return true
 	}
-	for _, l := range locals {
-		if l.stocked.Load() {
+	for i := range all {
+		if all[i].hasShared.Load() {
 			return true
 		}
 	}
 	return false
 }
 
-// mayBorrow reports whether a Get that found the bin empty should take from
-// a larger one. A borrowed value goes back to its own bin, so steady demand would stay
-// on the slow path for good. Refusing now and then gets this bin a value.
-//
 //go:norace
-func (b *Bin[T]) mayBorrow() bool { return b.dry.Add(1)%64 != 0 }
+func (p *PerP[T]) hasOlder() bool {
+	return atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(&p.older))) != nil
+}
 
-// grow gives the bin a local for P p and for every other P.
+// mayBorrow reports whether a Get that found b empty should take from another bin.
+// A borrowed value goes back to its own bin, so steady demand would stay on the
+// slow path for good. Refusing now and then gets b a value.
 //
 //go:norace
-func (s *Store[T]) grow(b *Bin[T], p int) {
+func (s *Store[T]) mayBorrow(b *Bin[T]) bool {
+	if !b.Has(0) {
+		s.grow(b, 0)
+	}
+	return b.state.borrows.Add(1)%64 != 0
+}
+
+// grow gives the bin a PerP for P i and for every other P.
+//
+//go:norace
+func (s *Store[T]) grow(b *Bin[T], i int) {
 	s.mu.Lock()
-	if old := b.all(); p >= len(old) {
-		n := max(p+1, runtime.GOMAXPROCS(0))
-		locals := make([]*Local[T], n, max(n, cacheLine/8)) // shares no line with something that is written
-		for i := range locals {
-			if i < len(old) {
-				locals[i] = old[i]
-			} else {
-				locals[i] = &Local[T]{index: i}
-			}
+	if old := b.lockAll(); i < len(old) {
+		unlockAll(old)
+	} else {
+		if b.state == nil {
+			s.addBin(b)
 		}
-		b.set(locals)
+		all := make([]PerP[T], max(i+1, runtime.GOMAXPROCS(0), 2*len(old)))
+		for i := range all {
+			all[i].index = i
+		}
+		for i := range old {
+			all[i].supersede(&old[i])
+		}
+		b.set(all)
+		unlockAll(old)
 	}
 	s.mu.Unlock()
 }
 
-// enter returns the caller's local, locked, with the caller pinned to its P.
-// Its hand is either there or accounted for. The caller must call leave.
+// addBin enters a bin in the store's list. The caller holds s.mu.
 //
 //go:norace
-func (s *Store[T]) enter(b *Bin[T]) *Local[T] {
+func (s *Store[T]) addBin(b *Bin[T]) {
+	if b.state = &s.first; s.lastUsed != nil {
+		b.state = new(binState[T])
+	}
+	b.state.next, s.lastUsed = s.lastUsed, b
+}
+
+// supersede makes a new PerP follow a locked one. The shared list moves at once.
+// The slot and the private stack may be in use, so they wait for their P. From
+// then on p's lock guards old too.
+//
+//go:norace
+func (p *PerP[T]) supersede(old *PerP[T]) {
+	p.older, old.superseded = old, true
+	p.shared, p.sharedLen, p.sharedBytes = old.shared, old.sharedLen, old.sharedBytes
+	p.hasShared.Store(p.shared != nil)
+	old.shared, old.sharedLen, old.sharedBytes, old.spare = nil, 0, 0, nil
+}
+
+// takeOverOlder empties the PerPs that an entered one has superseded.
+//
+//go:norace
+func (s *Store[T]) takeOverOlder(p *PerP[T]) {
+	for old := p.older; old != nil; old = old.older {
+		s.shareAll(old, p)
+		for e := range events {
+			p.counts[e] += old.counts[e]
+		}
+		p.reportedLent += old.reportedLent
+	}
+	p.older = nil
+}
+
+// shareAll closes the slot and the private stack of p, and moves their values to
+// the shared list of to. The caller has entered both.
+//
+//go:norace
+func (s *Store[T]) shareAll(p, to *PerP[T]) {
+	s.shareStack(p, to)
+	p.sizeBound = 0
+	it, ok := p.takeSlot()
+	p.tally()
+	if ok {
+		p.counts[hit]-- // it was no Get
+		to.addShared(it, s.uniformSize, it.Size)
+	}
+}
+
+// enter returns the caller's PerP, locked and tallied, with the caller pinned to
+// its P. Its private stack is either there or accounted for. The caller must call
+// leave.
+//
+//go:norace
+func (s *Store[T]) enter(b *Bin[T]) *PerP[T] {
 	for {
-		p := proc.Pin()
-		if !b.Has(p) {
+		i := proc.Pin()
+		if !b.Has(i) {
 			proc.Unpin()
-			s.grow(b, p)
+			s.grow(b, i)
 			continue
 		}
-		l := b.At(p)
-		if !l.mu.TryLock() {
+		p, moved := b.At(i), false
+		if !p.mu.TryLock() {
 			proc.Unpin() // a pinned goroutine must not wait
-			l.mu.Lock()
-			if proc.Pin() != p && proc.Exclusive {
-				l.leave()
-				continue
-			}
+			p.mu.Lock()
+			moved = proc.Pin() != i && proc.Exclusive
 		}
-		if l.hand == nil {
-			s.stow(l)
+		if moved || p.superseded {
+			proc.Unpin()
+			p.mu.Unlock()
+			continue
 		}
-		if s.slots && s.dealing() {
-			l.openSlot(s.uniformSize)
+		if p.older != nil {
+			s.takeOverOlder(p)
 		}
-		s.keeper.Reached(l.index)
-		return l
+		p.tally()
+		if p.cells == nil && (p.private != nil || p.talliedLen > 0) {
+			s.shareStack(p, p)
+		}
+		s.upkeep.Reached(i)
+		return p
 	}
 }
 
 //go:norace
-func (l *Local[T]) leave() {
+func (b *Bin[T]) leave(p *PerP[T]) {
+	p.tally()
+	b.report(p)
 	proc.Unpin()
-	l.mu.Unlock()
+	p.mu.Unlock()
+}
+
+// lockAll locks the bin's PerPs, so that no batch moves between them. The caller
+// holds Store.mu.
+//
+//go:norace
+func (b *Bin[T]) lockAll() []PerP[T] {
+	all := b.all()
+	for i := range all {
+		all[i].mu.Lock()
+	}
+	return all
+}
+
+//go:norace
+func unlockAll[T any](all []PerP[T]) {
+	for i := range all {
+		all[i].mu.Unlock()
+	}
 }

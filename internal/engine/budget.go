@@ -2,32 +2,36 @@ package engine
 
 import "sync/atomic"
 
-// A budget keeps a store within MaxBytes. A value on a shelf is paid for
-// exactly. A hand gets credit in advance, so that the fast path need not ask.
-// The zero value has no limit.
+// cacheLine covers the largest line in common use, and pairs of smaller lines
+// that are fetched together.
+const cacheLine = 128
+
+// A budget keeps a store within MaxBytes. A shared value is paid for exactly. A
+// private stack gets credit in advance, so that the fast path need not ask. A nil
+// budget has no limit.
 type budget struct {
-	max int64 // never changes
-
-	_ [cacheLine]byte // a store's other fields are mostly read
-
+	max  int64 // never changes
 	free atomic.Int64
-	// loose is the credit that hands may still be given. Credit in one P's hand
-	// is no use to another P, so all of it together is a quarter of max at most.
+	// loose is the credit that private stacks may still be given. One P's credit is
+	// no use to another P, so all of it together is a quarter of max at most.
 	loose atomic.Int64
+
+	_ [cacheLine - 24]byte // every P writes to it
 }
 
 //go:norace
-func (b *budget) init(maxBytes int64) {
-	b.max = maxBytes
+func newBudget(maxBytes int64) *budget {
+	b := &budget{max: maxBytes}
 	b.free.Store(maxBytes)
 	b.loose.Store(maxBytes / 4)
+	return b
 }
 
 // take pays for n bytes, if it can.
 //
 //go:norace
 func (b *budget) take(n int) bool {
-	if b.max == 0 {
+	if b == nil {
 		return true
 	}
 	_, ok := withdraw(&b.free, n, n)
@@ -38,18 +42,18 @@ func (b *budget) take(n int) bool {
 //
 //go:norace
 func (b *budget) give(n int) {
-	if b.max != 0 {
+	if b != nil {
 		b.free.Add(int64(n))
 	}
 }
 
-// advance returns most bytes of credit for a hand or, if the store is nearly
+// advance returns most bytes of credit for a private stack or, if the store is nearly
 // full, no fewer than least. That includes paid, the bytes of the values that the
-// hand starts with.
+// stack starts with.
 //
 //go:norace
 func (b *budget) advance(paid, least, most int) (credit int, ok bool) {
-	if b.max == 0 {
+	if b == nil {
 		return most, true
 	}
 	if _, ok := withdraw(&b.loose, most, most); !ok {
@@ -63,11 +67,11 @@ func (b *budget) advance(paid, least, most int) (credit int, ok bool) {
 	return credit, ok
 }
 
-// settle ends a hand's credit, leaving kept bytes paid for.
+// settle ends a private stack's credit, leaving kept bytes paid for.
 //
 //go:norace
 func (b *budget) settle(credit, kept int) {
-	if b.max != 0 {
+	if b != nil {
 		b.free.Add(int64(credit - kept))
 		b.loose.Add(int64(credit))
 	}

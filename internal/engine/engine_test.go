@@ -15,36 +15,42 @@ import (
 
 type value struct{ bin, size, sweeps int }
 
-func newStore(bins int, c Config) *Store[*value] {
-	s := new(Store[*value])
+type testStore struct {
+	Store[*value]
+	bins []Bin[*value]
+}
+
+func newStore(bins int, c Config) *testStore {
+	s := &testStore{bins: make([]Bin[*value], bins)}
 	c.IdleTimeout = time.Hour // the test sweeps by hand
-	s.Init(make([]Bin[*value], bins), c)
+	s.Init(c)
 	return s
 }
 
-// put and get take the fast path when they can, as a pool does.
-func put(s *Store[*value], v *value) {
+// ask makes a bin await n Puts.
+func (s *testStore) ask(bin, n int) {
+	s.grow(&s.bins[bin], 0)
+	s.bins[bin].state.demand.lent.Add(int64(n))
+}
+
+// put takes the fast path when it can, as a pool does.
+func put(s *testStore, v *value) {
 	it := Item[*value]{Value: v, Size: v.size}
 	if check.Enabled {
 		it.Ticket = check.Release(check.Value{}, "Put", func() {})
 	}
-	if b := &s.bins[v.bin]; Inline {
-		if p := proc.Pin(); b.Has(p) {
-			switch l := b.At(p); {
-			case l.CanFill(v.size):
-				l.SetSize(v.size)
-				l.Fill(unsafe.Pointer(v))
-				proc.Unpin()
-				return
-			case s.uniformSize > 0 && l.Hand() != nil && l.HasCell():
-				l.PushUniform(l.Hand(), v)
+	b := &s.bins[v.bin]
+	if Inline && s.uniformSize > 0 {
+		if i := proc.Pin(); b.Has(i) {
+			if p := b.At(i); p.Cells() != nil && p.HasCell() {
+				p.PushUniform(p.Cells(), v)
 				proc.Unpin()
 				return
 			}
 		}
 		proc.Unpin()
 	}
-	s.Put(v.bin, it)
+	s.Put(b, it)
 }
 
 // TestAgainstModel checks every step against a set of idle values. On one P, a
@@ -53,7 +59,7 @@ func TestAgainstModel(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for seed := range uint64(24) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		c := Config{HandBytes: 1000, UniformSize: 40 * int(seed%2), MaxBytes: []int64{0, 500, 20_000}[seed%3]}
+		c := Config{StackBytes: 1000, UniformSize: 40 * int(seed%2), MaxBytes: []int64{0, 500, 20_000}[seed%3]}
 		bins := 1 + int(seed/6%2)*2
 		s := newStore(bins, c)
 		idle := make(map[*value]bool)
@@ -91,7 +97,7 @@ func TestAgainstModel(t *testing.T) {
 				put(s, v)
 				want.Puts++
 				if s.Stats().Drops > want.Drops {
-					// Hands of other bins may hold a quarter of the budget in reserve.
+					// Private stacks of other bins may hold a quarter of the budget in reserve.
 					if room := c.MaxBytes - want.IdleBytes - int64(v.size); c.MaxBytes == 0 || room >= int64(min(bins-1, 1))*c.MaxBytes/4 {
 						t.Fatalf("seed %d, step %d: dropped a value with %d bytes to spare", seed, step, room)
 					}
@@ -105,7 +111,7 @@ func TestAgainstModel(t *testing.T) {
 			default:
 				bin := rng.IntN(bins)
 				want.Gets++
-				if it, ok := s.Get(bin, bin); ok {
+				if it, ok := s.Get(&s.bins[bin]); ok {
 					if !idle[it.Value] || it.Value.bin != bin || it.Size != it.Value.size {
 						t.Fatalf("seed %d, step %d: bin %d gave %+v of size %d", seed, step, bin, it.Value, it.Size)
 					}
@@ -124,23 +130,23 @@ func TestAgainstModel(t *testing.T) {
 			}
 		}
 
-		if s.Clear(); s.Sweep() || s.budget.free.Load() != c.MaxBytes || s.budget.loose.Load() != c.MaxBytes/4 {
+		if s.Clear(); s.Sweep() || c.MaxBytes > 0 && (s.budget.free.Load() != c.MaxBytes || s.budget.loose.Load() != c.MaxBytes/4) {
 			t.Errorf("seed %d: an empty store wants sweeps, or lost some of its budget", seed)
 		}
 	}
 }
 
-// asP runs f as if the caller were on P p of a store that is otherwise at rest.
-func asP(s *Store[*value], p int, f func()) {
-	s.grow(&s.bins[0], p)
-	locals := s.bins[0].all()
-	swap := func() { locals[0], locals[p] = locals[p], locals[0]; locals[0].index, locals[p].index = 0, p }
-	swap()
-	defer swap()
+// asP runs f as if the caller were on P i of a store that is otherwise at rest.
+func asP(s *testStore, i int, f func()) {
+	b := &s.bins[0]
+	s.grow(b, i)
+	all := b.all()
+	b.set(all[i : i+1])
+	defer b.set(all)
 	f()
 }
 
-func needHands(t *testing.T) {
+func needFastPath(t *testing.T) {
 	if !Inline {
 		t.Skip("this build has no inline fast path")
 	}
@@ -148,22 +154,23 @@ func needHands(t *testing.T) {
 	t.Cleanup(func() { runtime.GOMAXPROCS(old) })
 }
 
-func drain(s *Store[*value]) (n int) {
-	for _, ok := s.Get(0, 0); ok; _, ok = s.Get(0, 0) {
+func drain(s *testStore) (n int) {
+	for _, ok := s.Get(&s.bins[0]); ok; _, ok = s.Get(&s.bins[0]) {
 		n++
 	}
 	return n
 }
 
 func TestAnotherPKeepsLittle(t *testing.T) {
-	needHands(t)
+	needFastPath(t)
 	for _, tc := range []struct{ size, puts, mostKept int }{
-		{1, 1000, handLen + 1},
+		{1, 1000, stackLen + 1},
 		{400, 1000, 3},
 		{maxSlotSize + 1, 10, 0},
-		{1, 2 * busyExchanges * handLen, busyFactor*handLen + 1},
+		{1, 2 * busyExchanges * stackLen, maxStackLen + 1},
 	} {
-		s := newStore(1, Config{HandBytes: 1000, Slots: true})
+		s := newStore(1, Config{StackBytes: 1000, Slots: true})
+		s.ask(0, tc.puts)
 		asP(s, 1, func() {
 			for range tc.puts {
 				put(s, &value{size: tc.size})
@@ -183,19 +190,20 @@ func TestAnotherPKeepsLittle(t *testing.T) {
 
 // A pinned goroutine can be stopped by the operating system for any time.
 func TestClearDuringFastPath(t *testing.T) {
-	needHands(t)
-	s := newStore(1, Config{HandBytes: 1000, Slots: true})
+	needFastPath(t)
+	s := newStore(1, Config{StackBytes: 1000, Slots: true})
+	s.ask(0, 4)
 	for range 4 {
 		put(s, &value{size: 1})
 	}
 	l := s.bins[0].At(0)
-	hand, inSlot := l.Hand(), l.Peek()
-	if hand == nil || inSlot == nil {
-		t.Fatal("the hand and the slot are not both in use")
+	cells, inSlot := l.Cells(), l.Peek()
+	if cells == nil || inSlot == nil {
+		t.Fatal("the private stack and the slot are not both in use")
 	}
 	s.Clear()
 	l.Take()
-	l.Pop(hand)
+	l.Pop(cells)
 	want := registry.MemoryStats{Gets: 2, Hits: 2, Puts: 4, Expired: 2}
 	if got := s.Stats(); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -203,8 +211,9 @@ func TestClearDuringFastPath(t *testing.T) {
 }
 
 func TestSlotExpires(t *testing.T) {
-	needHands(t)
-	s := newStore(1, Config{HandBytes: 1000, Slots: true})
+	needFastPath(t)
+	s := newStore(1, Config{StackBytes: 1000, Slots: true})
+	s.ask(0, 3)
 	for range 3 {
 		put(s, &value{size: 1})
 	}
@@ -219,11 +228,11 @@ func TestSlotExpires(t *testing.T) {
 }
 
 func TestSteadyDemandStopsBorrowing(t *testing.T) {
-	needHands(t)
-	s := newStore(2, Config{HandBytes: 1000})
+	needFastPath(t)
+	s := newStore(2, Config{StackBytes: 1000})
 	put(s, &value{bin: 1})
 	for borrowed := range 1000 {
-		it, ok := s.Get(0, 1)
+		it, ok := s.Get(&s.bins[0], s.bins[1:]...)
 		if !ok {
 			if borrowed == 0 {
 				t.Error("never borrowed")
@@ -236,9 +245,9 @@ func TestSteadyDemandStopsBorrowing(t *testing.T) {
 }
 
 func TestBatchesCostLittleBesideASmallBudget(t *testing.T) {
-	needHands(t)
+	needFastPath(t)
 	for _, size := range []int{64, 1 << 10, 8 << 10} {
-		s := newStore(1, Config{HandBytes: 128 << 10, MaxBytes: 512 << 10})
+		s := newStore(1, Config{StackBytes: 128 << 10, MaxBytes: 512 << 10})
 		for range 40 { // until the P is busy
 			drain(s)
 			for range (512 << 10) / size {
@@ -246,7 +255,7 @@ func TestBatchesCostLittleBesideASmallBudget(t *testing.T) {
 			}
 		}
 		cells := 0
-		for b := s.bins[0].At(0).shelf; b != nil; b = b.next {
+		for b := s.bins[0].At(0).shared; b != nil; b = b.next {
 			cells += len(b.cells)
 		}
 		if idle := s.Stats().Idle; cells > 8*idle {
@@ -255,24 +264,65 @@ func TestBatchesCostLittleBesideASmallBudget(t *testing.T) {
 	}
 }
 
-func TestEveryBinGetsAHandUnderABudget(t *testing.T) {
-	needHands(t)
-	s := newStore(40, Config{HandBytes: 128 << 10, MaxBytes: 1 << 20})
+func TestEveryBinGetsAStackUnderABudget(t *testing.T) {
+	needFastPath(t)
+	s := newStore(40, Config{StackBytes: 128 << 10, MaxBytes: 1 << 20})
 	for range 2 {
 		for bin := range s.bins {
+			s.ask(bin, 1)
 			put(s, &value{bin: bin, size: 1 << 10})
 		}
 	}
 	for bin := range s.bins {
-		if s.bins[bin].At(0).Hand() == nil {
-			t.Errorf("bin %d has no hand", bin)
+		if s.bins[bin].At(0).Cells() == nil {
+			t.Errorf("bin %d has no private stack", bin)
 		}
 	}
 }
 
-func TestLocalsShareNoCacheLine(t *testing.T) {
-	var l Local[*value]
-	if bits.UintSize == 64 && (unsafe.Sizeof(l)%cacheLine != 0 || unsafe.Offsetof(l.stocked) != cacheLine) {
-		t.Errorf("a Local has %d bytes, and its shared part begins at %d", unsafe.Sizeof(l), unsafe.Offsetof(l.stocked))
+func TestFastPathsShareNoCacheLine(t *testing.T) {
+	var p PerP[*value]
+	if fast := unsafe.Offsetof(p.sizes); bits.UintSize == 64 && (unsafe.Sizeof(p) != 2*cacheLine || fast > 56) {
+		t.Errorf("a PerP has %d bytes, of which the fast path uses %d", unsafe.Sizeof(p), fast)
+	}
+}
+
+func TestValuesSurviveMorePs(t *testing.T) {
+	needFastPath(t)
+	s := newStore(1, Config{StackBytes: 1000, Slots: true})
+	s.ask(0, 100)
+	for range 100 {
+		put(s, &value{size: 1})
+	}
+	stale := s.bins[0].At(0)
+	s.grow(&s.bins[0], 3)
+	s.grow(&s.bins[0], 20)
+	stale.Take() // by a pool whose copy of the view lags
+	if got, want := s.Stats(), (registry.MemoryStats{Gets: 1, Hits: 1, Puts: 100, Idle: 99, IdleBytes: 99}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if n := drain(s); n != 99 || stale.CanFill(1) || stale.Cells() != nil {
+		t.Errorf("got %d values back, want 99, and the old PerP closed", n)
+	}
+	if got, want := s.Stats(), (registry.MemoryStats{Gets: 101, Hits: 100, Puts: 100}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestOldGetsAreNoLongerAwaited(t *testing.T) {
+	for sweeps, wantIdle := range map[int]int{lifespan + 1: 3, lifespan + 2: 0} {
+		s := newStore(1, Config{StackBytes: 1000})
+		for range 3 {
+			s.Get(&s.bins[0])
+		}
+		for range sweeps {
+			s.Sweep()
+		}
+		for range 5 {
+			put(s, &value{size: unaskedAllowance + 1})
+		}
+		if got := s.Stats().Idle; got != wantIdle {
+			t.Errorf("%d sweeps after 3 Gets, %d of 5 values were kept, want %d", sweeps, got, wantIdle)
+		}
 	}
 }

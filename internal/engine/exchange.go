@@ -1,123 +1,173 @@
 package engine
 
-// keep puts a value in the caller's hand, after changing it for an empty one if
-// need be. A value that no hand may hold goes on the shelf.
-//
-//go:norace
-func (s *Store[T]) keep(b *Bin[T], it Item[T]) {
-	l := s.enter(b)
-	done := l.push(it)
-	if !done && it.Size <= s.maxHandSize && s.dealing() {
-		done = s.freshHand(l, it.Size) && l.push(it)
-	}
-	if !done {
-		s.keepOnShelf(l, it)
-	}
-	l.leave()
+import "github.com/repool/repool/internal/check"
+
+// A placement says how to keep a value.
+type placement struct {
+	weight   int  // the bytes that it may hold, should nobody have asked for it
+	stacked  int  // the bytes to reckon with for each value of a private stack that it starts
+	slowPath bool // leave the fast path closed, so that the store sees the next Put too
 }
 
+// keep finds a place for a value in an entered PerP, and reports whether it did.
+// In a checked store it only pays for the value, which the caller then holds back.
+//
+// Only a value that was asked for opens the fast path. So that cannot fill up with
+// values that nobody wants, although it checks nothing.
+//
 //go:norace
-func (s *Store[T]) keepOnShelf(l *Local[T], it Item[T]) {
+func (s *Store[T]) keep(b *Bin[T], p *PerP[T], it Item[T], how placement) bool {
+	asked := b.awaits(p)
+	if !asked && !s.allowUnasked(how.weight) {
+		p.counts[Dropped]++
+		return false
+	}
+	if asked && !b.Parts && s.keepPrivate(p, it, how) {
+		return true
+	}
+
 	paid := s.budget.take(it.Size)
-	if !paid && s.stow(l) { // which frees the hand's unused credit
+	if !paid && s.shareStack(p, p) { // which frees the stack's unused credit
 		paid = s.budget.take(it.Size)
 	}
 	if !paid {
-		l.counts[overBudget]++
-		return
+		p.counts[overBudget]++
+		return false
 	}
-	l.shelveOne(it, s.uniformSize)
-	l.counts[kept]++
+	if !check.Enabled || s.quarantine == nil {
+		p.addShared(it, s.uniformSize, how.stacked)
+	}
+	p.counts[kept]++
+	return true
 }
 
-// take finds a value in the caller's hand, on its shelf or on another P's.
+// keepPrivate puts a value in the slot or the private stack of an entered PerP,
+// after changing a full stack for an empty one.
 //
 //go:norace
-func (s *Store[T]) take(b *Bin[T]) (it Item[T], ok bool) {
-	l := s.enter(b)
-	if it, ok = l.takeSlot(); !ok {
-		it, ok = l.pop()
+func (s *Store[T]) keepPrivate(p *PerP[T], it Item[T], how placement) bool {
+	open := s.fastPathAllowed() && !how.slowPath
+	if s.slots {
+		if open {
+			p.openSlot(s.uniformSize)
+		}
+		if p.fillSlot(it) {
+			return true
+		}
 	}
-	if !ok {
-		it, ok = s.refill(l, l)
+	return p.push(it) || open && how.stacked <= s.maxStackedSize && s.emptyStack(p, how.stacked) && p.push(it)
+}
+
+// take finds a value in the caller's PerP, or in another's shared list.
+//
+//go:norace
+func (s *Store[T]) take(b *Bin[T], countMiss bool) (it Item[T], ok bool) {
+	p := s.enter(b)
+	if it, ok = p.takeSlot(); !ok {
+		it, ok = p.pop()
 	}
-	if ok {
-		l.leave()
-		return it, true
+	look := !ok && !p.skipIdle
+	if p.skipIdle = false; look {
+		it, ok = s.refill(b, p, p)
 	}
 
 	// The others' locks can only be tried: the caller is pinned, and has one.
-	locals, busy := b.all(), false
-	for i := 1; !ok && i < len(locals); i++ {
-		switch other := locals[(l.index+i)%len(locals)]; {
-		case !other.stocked.Load():
+	all, busy := b.all(), false
+	for i := 1; look && !ok && i < len(all); i++ {
+		switch other := &all[(p.index+i)%len(all)]; {
+		case !other.hasShared.Load():
 		case other.mu.TryLock():
-			it, ok = s.refill(l, other)
+			it, ok = s.refill(b, p, other)
 			other.mu.Unlock()
 		default:
 			busy = true
 		}
 	}
-	l.leave()
+	if !ok && busy {
+		b.leave(p)
+		if it, ok = s.waitForShared(b); ok {
+			return it, true
+		}
+		p = s.enter(b)
+	}
+	if !ok && countMiss {
+		p.counts[Miss]++
+	}
+	b.leave(p)
+	return it, ok
+}
 
-	for i := 0; busy && !ok && i < len(locals); i++ {
-		if other := locals[i]; other.stocked.Load() {
-			other.mu.Lock()
-			it, ok = s.takeOne(other)
-			other.mu.Unlock()
+// waitForShared takes a value from any shared list, waiting for its lock.
+//
+//go:norace
+func (s *Store[T]) waitForShared(b *Bin[T]) (it Item[T], ok bool) {
+	all := b.all()
+	for i := 0; !ok && i < len(all); i++ {
+		if p := &all[i]; p.hasShared.Load() {
+			p.mu.Lock()
+			if it, ok = s.takeOne(p, p); ok {
+				b.report(p)
+			}
+			p.mu.Unlock()
 		}
 	}
 	return it, ok
 }
 
-// refill takes a value from the shelf of from, for an entered local whose hand
-// is empty. If it can, it makes that value's whole batch the new hand. An aged
-// batch stays: it would pass for fresh, and its surplus would never expire.
+// refill takes a value from the shared list of from, for an entered PerP whose
+// private stack is empty. If it can, it makes that value's whole batch the new
+// stack. An aged batch stays: it would pass for fresh, and its surplus would never
+// expire.
 //
 //go:norace
-func (s *Store[T]) refill(l, from *Local[T]) (Item[T], bool) {
-	b := from.shelf
+func (s *Store[T]) refill(bin *Bin[T], p, from *PerP[T]) (Item[T], bool) {
+	b := from.shared
 	if b == nil {
 		return Item[T]{}, false
 	}
-	n, bytes := s.handLimits(l)
-	switch {
-	case b.age > 0 || !s.dealing() || b.bytes() > s.busyHandBytes:
-		return s.takeOne(from)
-	case b.n > n || b.bytes() > bytes: // a busy P's; this one may yet prove as busy
-		l.exchanges = min(l.exchanges+1, busyExchanges)
-		return s.takeOne(from)
+	n, bytes := s.stackLimits(p)
+	held := int64(b.bytes())
+	if s.uniformSize > 0 {
+		held = int64(b.n) * int64(max(b.valueSize, s.uniformSize))
 	}
-	s.stow(l)
+	switch {
+	case b.age > 0 || bin.Parts || !s.fastPathAllowed() || p.measuring.on() || held > int64(s.busyStackBytes):
+		return s.takeOne(p, from)
+	case b.n > n || held > int64(bytes): // a busy P's; this one may yet prove as busy
+		p.exchanges = min(p.exchanges+1, busyExchanges)
+		return s.takeOne(p, from)
+	}
+	s.shareStack(p, p)
 	want := bytes
-	if s.budget.max != 0 {
-		want = max(b.bytes(), l.appetite)
+	if s.budget != nil {
+		want = max(b.bytes(), int(p.wantedCredit))
 	}
 	credit, ok := s.budget.advance(b.bytes(), b.bytes(), want)
 	if !ok {
-		return s.takeOne(from)
+		return s.takeOne(p, from)
 	}
-	s.deal(l, from.unshelve(&from.shelf), cellsFor(n, bytes, b.bytes()/b.n), credit)
-	if from != l && l.spare != nil {
-		from.recycle(l.empty(0, s.uniformSize)) // a P that only puts would otherwise allocate batches
+	s.installStack(p, from.removeBatch(&from.shared), cellsFor(n, bytes, int(held)/b.n), credit)
+	if from != p && p.spare != nil {
+		from.recycle(p.emptyBatch(0, s.uniformSize)) // a P that only puts would otherwise allocate batches
 	}
-	return l.pop()
+	return p.pop()
 }
 
-// takeOne takes a value from the shelf of a locked local.
+// takeOne takes a value from the shared list of from, and counts a hit for p. Both
+// are locked.
 //
 //go:norace
-func (s *Store[T]) takeOne(l *Local[T]) (it Item[T], ok bool) {
-	if l.shelf == nil {
+func (s *Store[T]) takeOne(p, from *PerP[T]) (it Item[T], ok bool) {
+	if from.shared == nil {
 		return it, false
 	}
-	it = l.unshelveOne()
+	it = from.removeShared()
 	s.budget.give(it.Size)
-	l.counts[hit]++
+	p.counts[hit]++
 	return it, true
 }
 
-// dealing reports whether hands may be dealt now.
+// fastPathAllowed reports whether slots and private stacks may be opened now.
 //
 //go:norace
-func (s *Store[T]) dealing() bool { return hands && s.awake.Load() }
+func (s *Store[T]) fastPathAllowed() bool { return privateStacks && s.awake.Load() }

@@ -3,10 +3,11 @@ package engine
 import (
 	"sync"
 
+	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/race"
 )
 
-// In a checked build, a value waits for this many further Gets and Puts before
+// In a checked store, a value waits for this many further Gets and Puts before
 // it can be lent again, unless more than this many bytes, or half the budget, are
 // waiting. A late write then lands on a value that is being watched, not on its
 // next user.
@@ -19,66 +20,87 @@ const (
 // their bins.
 type quarantine[T any] struct {
 	mu         sync.Mutex // guards the rest; taken before any other lock
-	head, tail *inmate[T]
-	n          int
+	head, tail *heldItem[T]
+	n          int // apart from parts
 	bytes      int64
 	calls      uint64 // Gets and Puts so far
 }
 
-type inmate[T any] struct {
+type heldItem[T any] struct {
 	Item[T]
 	bin  *Bin[T]
 	due  uint64 // the call at which it leaves
 	age  int
-	next *inmate[T]
+	next *heldItem[T]
 }
 
-// hold is keep for a checked build.
-//
 //go:norace
-func (s *Store[T]) hold(b *Bin[T], it Item[T]) {
-	if !s.budget.take(it.Size) {
-		s.Count(overBudget)
-		return
-	}
-	s.Count(kept)
-	q := &s.held
+func (q *quarantine[T]) add(b *Bin[T], it Item[T]) {
 	q.mu.Lock()
-	in := &inmate[T]{Item: it, bin: b, due: q.calls + holdCalls}
+	held := &heldItem[T]{Item: it, bin: b, due: q.calls + holdCalls}
 	if q.head == nil {
-		q.head = in
+		q.head = held
 	} else {
-		q.tail.next = in
+		q.tail.next = held
 	}
-	q.tail = in
-	q.n++
-	q.bytes += int64(it.Size)
+	q.tail = held
+	if q.bytes += int64(it.Size); !b.Parts {
+		q.n++
+	}
 	q.mu.Unlock()
 }
 
-// advance counts a call and moves the values that are due to their bins. It
-// panics if one of them has been written to.
+// remove takes the oldest value. The caller holds q.mu.
 //
 //go:norace
-func (s *Store[T]) advance() {
-	q, most := &s.held, int64(holdBytes)
-	if s.budget.max != 0 {
+func (q *quarantine[T]) remove() *heldItem[T] {
+	held := q.head
+	if q.head = held.next; q.head == nil {
+		q.tail = nil
+	}
+	if q.bytes -= int64(held.Size); !held.bin.Parts {
+		q.n--
+	}
+	return held
+}
+
+//go:norace
+func (q *quarantine[T]) size() (n int, bytes int64) {
+	if q != nil {
+		q.mu.Lock()
+		n, bytes = q.n, q.bytes
+		q.mu.Unlock()
+	}
+	return n, bytes
+}
+
+// advanceQuarantine counts a call and moves the values that are due to their bins.
+// It panics if one of them has been written to.
+//
+//go:norace
+func (s *Store[T]) advanceQuarantine() {
+	q := s.quarantine
+	if !check.Enabled || q == nil {
+		return
+	}
+	most := int64(holdBytes)
+	if s.budget != nil {
 		most = min(most, s.budget.max/2)
 	}
-	var damaged *inmate[T]
+	var damaged *heldItem[T]
 	race.Disable()
 	q.mu.Lock()
 	q.calls++
 	for q.head != nil && (q.head.due <= q.calls || q.bytes > most) {
-		in := q.remove()
-		if in.Ticket.Damaged() {
-			damaged = in
-			s.discard(in)
+		held := q.remove()
+		if held.Ticket.Damaged() {
+			damaged = held
+			s.discard(held)
 			break
 		}
-		l := s.enter(in.bin)
-		l.shelveOne(in.Item, s.uniformSize)
-		l.leave()
+		p := s.enter(held.bin)
+		p.addShared(held.Item, s.uniformSize, held.Size)
+		held.bin.leave(p)
 	}
 	q.mu.Unlock()
 	race.Enable()
@@ -87,14 +109,17 @@ func (s *Store[T]) advance() {
 	}
 }
 
-// expireHeld is expire for the quarantine.
+// expireQuarantine is expire for the values that are held back.
 //
 //go:norace
-func (s *Store[T]) expireHeld(maxAge int) (left bool) {
-	q := &s.held
+func (s *Store[T]) expireQuarantine(maxAge int) (left bool) {
+	q := s.quarantine
+	if q == nil {
+		return false
+	}
 	q.mu.Lock()
-	for in := q.head; in != nil; in = in.next {
-		in.age++
+	for held := q.head; held != nil; held = held.next {
+		held.age++
 	}
 	for q.head != nil && q.head.age > maxAge {
 		s.discard(q.remove())
@@ -105,28 +130,7 @@ func (s *Store[T]) expireHeld(maxAge int) (left bool) {
 }
 
 //go:norace
-func (s *Store[T]) discard(in *inmate[T]) {
-	s.budget.give(in.Size)
-	s.Count(expired)
-}
-
-// remove takes the oldest value. The caller holds q.mu.
-//
-//go:norace
-func (q *quarantine[T]) remove() *inmate[T] {
-	in := q.head
-	if q.head = in.next; q.head == nil {
-		q.tail = nil
-	}
-	q.n--
-	q.bytes -= int64(in.Size)
-	return in
-}
-
-//go:norace
-func (q *quarantine[T]) size() (n int, bytes int64) {
-	q.mu.Lock()
-	n, bytes = q.n, q.bytes
-	q.mu.Unlock()
-	return n, bytes
+func (s *Store[T]) discard(held *heldItem[T]) {
+	s.budget.give(held.Size)
+	s.Count(held.bin, expired)
 }

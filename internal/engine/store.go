@@ -1,19 +1,26 @@
 // Package engine keeps idle values for the memory pools.
 //
 // A [Store] has one [Bin] for each kind of value that it must keep apart. A bin
-// has a [Local] for each P, and a local has two tiers:
+// has a [PerP] for each P, the scheduler's processor, with three places for values:
 //
-//   - The hand is one batch of values that only its P touches, while pinned.
-//     With the [Slot] in front of it, that is the fast path: no lock, no atomic
-//     write, no shared cache line.
-//   - The shelf is a stack of batches behind the local's lock. Its P swaps whole
-//     batches with it, and so does any other P that has run out. Together the
-//     shelves are the pool's shared depot.
+//   - The [Slot] holds one pointer, and the private stack holds one batch. Only
+//     their P touches them, while pinned. They are the fast path: no lock, no
+//     atomic write, no shared cache line.
+//   - The shared list holds batches behind the PerP's lock. Its P swaps whole
+//     batches with it, and so does any other P that has run out.
 //
-// Nobody waits for a pinned section to end. To age or clear a hand, the store
-// takes away the pointer to its batch and never looks inside: an operation under
-// way finishes on the batch that it had, and the next one finds the hand gone.
-// The hand's counts stay with its P, so they come out right either way.
+// Nobody waits for a pinned section to end. To age or clear a private stack, the
+// store takes away the pointer to its batch and never looks inside: an operation
+// under way finishes on the batch that it had, and the next one finds it gone.
+// The stack's counts stay with its P, so they come out right either way.
+//
+// What is kept is decided on the slow path, by a rule in each of these files:
+//
+//	sweep.go     values that nobody has used lately go
+//	demand.go    values that nobody asked for are kept only up to a few MiB
+//	outsize.go   values far larger than their uses need are replaced
+//	estimate.go  both of those, for values whose size the pool is not told
+//	budget.go    MaxBytes
 //
 // Every function that touches a store is marked go:norace; see package race.
 package engine
@@ -23,6 +30,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/proc"
@@ -31,63 +39,79 @@ import (
 )
 
 const (
-	// hands reports whether values may sit in hands. If not, all use the shelves.
-	hands = proc.Exclusive && !check.Enabled
+	// privateStacks reports whether a P may keep values to itself. If not, all
+	// are in the shared lists.
+	privateStacks = proc.Exclusive && !check.Enabled
 
-	// Inline reports whether a pool may try [Local.Pop] and [Local.Push] itself
+	// Inline reports whether a pool may try the slot and the private stack itself
 	// before it calls the store.
-	Inline = hands && !race.Enabled
+	Inline = privateStacks && !race.Enabled
 )
 
 // Config says how much a store keeps, and for how long.
 type Config struct {
 	Slots       bool          // every value is a single non-nil pointer, so it may use a Slot
+	Unchecked   bool          // a checked build does not hold values back
 	UniformSize int           // the size of every value; 0: they vary
-	HandBytes   int           // most bytes in one hand, unless its P is busy
+	StackBytes  int           // most bytes in one private stack, unless its P is busy
+	SmallSize   int           // values up to this size need no call of Outsized
 	MaxBytes    int64         // most bytes in all; 0: no limit
 	IdleTimeout time.Duration // negative: values never expire
 }
 
 // A Store holds idle values. It must not be copied or move after Init.
+//
+// Many pools are made, used once and dropped, so Init allocates nothing that such
+// a pool does not need.
 type Store[T any] struct {
 	// Set by Init.
-	bins          []Bin[T]
-	slots         bool
-	uniformSize   int
-	maxHandSize   int // of a value that starts a hand
-	handBytes     int
-	busyHandBytes int
-	keeper        *upkeep.Keeper
+	slots          bool
+	uniformSize    int
+	smallSize      int
+	maxStackedSize int // of a value that starts a private stack
+	stackBytes     int
+	busyStackBytes int
+	budget         *budget        // nil without MaxBytes
+	quarantine     *quarantine[T] // nil unless the store is checked
+	upkeep         upkeep.Member
 
-	// awake is set while sweeps are certain to come. Hands are dealt only then,
-	// so a Put that must wake the keeper always takes the slow path.
+	// awake is set while sweeps are certain to come. The fast path is opened only
+	// then, so a Put that must ask for sweeps always takes the slow path.
 	awake  atomic.Bool
 	sweeps atomic.Uint32
 
-	// mu is held to add locals to a bin, and to visit all of a bin's locals.
-	mu sync.Mutex
+	// mu guards the list of bins. It is held to give a bin more PerPs, and to
+	// visit all of a bin's PerPs.
+	mu       sync.Mutex
+	lastUsed *Bin[T]     // the bins that were ever used, linked from the latest
+	first    binState[T] // of the first of them
+	turnover turnover
 
-	budget budget
-	held   quarantine[T] // used in checked builds only
+	unasked   atomic.Int64 // the part of the allowance that is spent; see demand.go
+	toReplace atomic.Int64 // Puts to drop; see estimate.go
+	metHidden atomic.Bool  // since the last turnover
 }
 
-// Init prepares the store to keep values in bins, which it takes over.
+// Init prepares the store.
 //
 //go:norace
-func (s *Store[T]) Init(bins []Bin[T], c Config) {
-	s.bins, s.uniformSize = bins, c.UniformSize
-	s.maxHandSize, s.handBytes, s.busyHandBytes = c.HandBytes, c.HandBytes, busyFactor*c.HandBytes
+func (s *Store[T]) Init(c Config) {
+	s.uniformSize, s.smallSize = c.UniformSize, c.SmallSize
+	s.maxStackedSize, s.stackBytes, s.busyStackBytes = c.StackBytes, c.StackBytes, busyFactor*c.StackBytes
 	s.slots = Inline && c.Slots && c.MaxBytes == 0 && c.UniformSize <= maxSlotSize
 	if c.MaxBytes > 0 {
-		s.budget.init(c.MaxBytes)
-		// A hand that may hold only a few values is not worth its batch, so under
-		// a small budget all values use the shelves.
+		s.budget = newBudget(c.MaxBytes)
+		// A stack that may hold only a few values is not worth its batch, so under
+		// a small budget all values are shared.
 		share := c.MaxBytes / int64(8*runtime.GOMAXPROCS(0))
-		s.maxHandSize = int(min(int64(s.maxHandSize), share/8))
-		s.handBytes = int(min(int64(s.handBytes), share))
-		s.busyHandBytes = int(min(int64(s.busyHandBytes), share))
+		s.maxStackedSize = int(min(int64(s.maxStackedSize), share/8))
+		s.stackBytes = int(min(int64(s.stackBytes), share))
+		s.busyStackBytes = int(min(int64(s.busyStackBytes), share))
 	}
-	race.Apart(func() { s.keeper = upkeep.New(s, sweepPeriod(c.IdleTimeout)) })
+	if check.Enabled && !c.Unchecked {
+		s.quarantine = new(quarantine[T])
+	}
+	s.upkeep.Init(s, sweepPeriod(c.IdleTimeout))
 }
 
 // An Item is an idle value.
@@ -97,49 +121,46 @@ type Item[T any] struct {
 	Size   int
 }
 
-// Get takes a value from bin first or, failing that, from the bins after it up
-// to last.
+// Get takes a value from b or, failing that, from one of the other bins.
 //
 //go:norace
-func (s *Store[T]) Get(first, last int) (it Item[T], ok bool) {
-	if check.Enabled {
-		s.advance()
-	}
+func (s *Store[T]) Get(b *Bin[T], others ...Bin[T]) (it Item[T], ok bool) {
+	s.advanceQuarantine()
 	race.Disable()
-	for i := first; !ok && i <= max(first, last); i++ {
-		if b := &s.bins[i]; b.mayHave() {
-			if i > first && !s.bins[first].mayBorrow() {
+	if len(others) == 0 || b.mayHave() {
+		it, ok = s.take(b, len(others) == 0)
+	}
+	for i := 0; !ok && i < len(others); i++ {
+		if other := &others[i]; other.mayHave() {
+			if !s.mayBorrow(b) {
 				break
 			}
-			it, ok = s.take(b)
+			it, ok = s.take(other, false)
 		}
 	}
 	race.Enable()
-	if !ok {
-		s.Count(Miss)
+	if !ok && len(others) > 0 {
+		s.Count(b, Miss)
 	}
 	return it, ok
 }
 
-// Sweeps returns how many sweeps there have been, modulo 2³².
+// Put keeps a value in b, unless nobody asked for it or it would exceed the
+// budget.
 //
 //go:norace
-func (s *Store[T]) Sweeps() uint32 {
-	race.Disable()
-	n := s.sweeps.Load()
-	race.Enable()
-	return n
-}
-
-// Put keeps a value in a bin, unless that would exceed the budget.
-//
-//go:norace
-func (s *Store[T]) Put(bin int, it Item[T]) {
-	if b := &s.bins[bin]; Inline {
-		if p := proc.Pin(); b.Has(p) {
-			l := b.At(p)
-			if h := l.Hand(); h != nil && l.CanPush(h, it.Size) {
-				l.Push(h, it.Value, it.Size)
+func (s *Store[T]) Put(b *Bin[T], it Item[T]) {
+	if Inline {
+		if i := proc.Pin(); b.Has(i) {
+			p := b.At(i)
+			if p.CanFill(it.Size) {
+				p.SetSize(it.Size)
+				p.Fill(*(*unsafe.Pointer)(unsafe.Pointer(&it.Value)))
+				proc.Unpin()
+				return
+			}
+			if cells := p.Cells(); cells != nil && p.CanPush(cells, it.Size) {
+				p.Push(cells, it.Value, it.Size)
 				proc.Unpin()
 				return
 			}
@@ -147,17 +168,22 @@ func (s *Store[T]) Put(bin int, it Item[T]) {
 		proc.Unpin()
 	}
 	race.Disable()
-	if check.Enabled {
-		s.hold(&s.bins[bin], it)
-	} else {
-		s.keep(&s.bins[bin], it)
+	s.finishPut(b, s.enter(b), it, placement{weight: it.Size, stacked: it.Size})
+}
+
+// finishPut keeps a value if it can, leaves p and ends the caller's race.Disable.
+//
+//go:norace
+func (s *Store[T]) finishPut(b *Bin[T], p *PerP[T], it Item[T], how placement) {
+	kept := s.keep(b, p, it, how)
+	b.leave(p)
+	if check.Enabled && kept && s.quarantine != nil {
+		s.quarantine.add(b, it)
 	}
 	awake := s.awake.Load()
 	race.Enable()
-	if !awake {
-		race.Apart(s.keeper.Wake)
+	if kept && !awake {
+		race.Apart(s.upkeep.Wake)
 	}
-	if check.Enabled {
-		s.advance()
-	}
+	s.advanceQuarantine()
 }

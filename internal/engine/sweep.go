@@ -33,10 +33,17 @@ func (s *Store[T]) Rouse() {
 //go:norace
 func (s *Store[T]) Sweep() (again bool) {
 	race.Disable()
-	// A Put that the sweep does not see finds awake unset, and wakes the keeper.
+	// A Put that the sweep does not see finds awake unset, and asks for more sweeps.
 	s.awake.Store(false)
-	s.sweeps.Add(1)
-	again = s.expire(lifespan)
+	maxAge := lifespan
+	if s.turnoverDue(s.sweeps.Add(1)) {
+		maxAge = 0
+	}
+	if again = s.expire(maxAge, true); again {
+		s.renewAllowance(unaskedRenewal)
+	} else {
+		s.renewAllowance(unaskedAllowance)
+	}
 	s.awake.Store(again)
 	race.Enable()
 	return again
@@ -47,7 +54,8 @@ func (s *Store[T]) Sweep() (again bool) {
 //go:norace
 func (s *Store[T]) Clear() {
 	race.Disable()
-	s.expire(0)
+	s.expire(0, false)
+	s.renewAllowance(unaskedAllowance)
 	race.Enable()
 }
 
@@ -55,53 +63,61 @@ func (s *Store[T]) Clear() {
 // whether any may be left.
 //
 //go:norace
-func (s *Store[T]) expire(maxAge int) (left bool) {
-	left = s.expireHeld(maxAge)
+func (s *Store[T]) expire(maxAge int, ageDemand bool) (left bool) {
+	left = s.expireQuarantine(maxAge)
 	s.mu.Lock()
-	for i := range s.bins {
-		locals := s.bins[i].lockAll()
-		for _, l := range locals {
-			s.expireHand(l, maxAge)
-			s.expireShelf(l, maxAge)
-			left = l.expireSlot(maxAge) || left || l.dealt != nil || l.shelf != nil
+	for b := s.lastUsed; b != nil; b = b.state.next {
+		all := b.lockAll()
+		var gets uint64
+		for i := range all {
+			for p := &all[i]; p != nil; p = p.older {
+				s.expireStack(p, maxAge)
+				s.expireShared(p, maxAge)
+				left = p.expireSlot(maxAge) || left || p.private != nil || p.shared != nil
+				counts := p.currentCounts()
+				gets += counts.gets()
+			}
 		}
-		unlockAll(locals)
+		if ageDemand {
+			b.state.demand.age(gets)
+		}
+		unlockAll(all)
 	}
 	s.mu.Unlock()
 	return left
 }
 
 //go:norace
-func (s *Store[T]) expireHand(l *Local[T], maxAge int) {
-	l.park()
-	l.exchanges, l.appetite = 0, 0
-	b := l.dealt
+func (s *Store[T]) expireStack(p *PerP[T], maxAge int) {
+	p.parkStack()
+	p.exchanges, p.wantedCredit = 0, 0
+	b := p.private
 	if b == nil {
 		return
 	}
-	// A hand that looks empty gets one period: a Push may be under way.
-	if b.age++; b.age > maxAge || b.age > 1 && l.inHand() == 0 {
-		s.budget.settle(l.credit, 0)
-		l.dealt = nil
+	// A stack that looks empty gets one period: a Push may be under way.
+	if b.age++; b.age > maxAge || b.age > 1 && p.stackLen() == 0 {
+		s.budget.settle(int(p.credit), 0)
+		p.private = nil
 	}
 }
 
 //go:norace
-func (s *Store[T]) expireShelf(l *Local[T], maxAge int) {
-	for link := &l.shelf; *link != nil; {
+func (s *Store[T]) expireShared(p *PerP[T], maxAge int) {
+	for link := &p.shared; *link != nil; {
 		b := *link
 		if b.age++; b.age <= maxAge {
 			link = &b.next
 			continue
 		}
-		l.unshelve(link)
-		l.counts[expired] += uint64(b.n)
+		p.removeBatch(link)
+		p.counts[expired] += uint64(b.n)
 		s.budget.give(b.bytes())
 	}
-	if l.dealt == nil && l.shelf == nil {
-		l.spare = nil
-	} else if l.spare != nil {
-		l.spare.next = nil // one is enough for the next hand
+	if p.private == nil && p.shared == nil {
+		p.spare = nil
+	} else if p.spare != nil {
+		p.spare.next = nil // one is enough for the next private stack
 	}
 }
 
@@ -110,41 +126,23 @@ func (s *Store[T]) expireShelf(l *Local[T], maxAge int) {
 //go:norace
 func (s *Store[T]) Reclaim() {
 	race.Disable()
-	for i := range s.bins {
-		locals := s.bins[i].all()
-		for _, l := range locals[min(runtime.GOMAXPROCS(0), len(locals)):] {
-			l.mu.Lock()
+	s.mu.Lock()
+	for b := s.lastUsed; b != nil; b = b.state.next {
+		all := b.all()
+		for i := runtime.GOMAXPROCS(0); i < len(all); i++ {
+			p := &all[i]
+			p.mu.Lock()
 			// GOMAXPROCS changes only while the world is stopped, which a pin
 			// prevents. So if the P does not exist, we may act for it.
-			if proc.Pin(); l.index >= runtime.GOMAXPROCS(0) {
-				s.stow(l)
-				if it, ok := l.takeSlot(); ok {
-					l.counts[movedOut]++
-					l.shelveOne(it, s.uniformSize)
-				}
+			if proc.Pin(); i >= runtime.GOMAXPROCS(0) {
+				s.takeOverOlder(p)
+				s.shareAll(p, p)
+				b.report(p)
 			}
 			proc.Unpin()
-			l.mu.Unlock()
+			p.mu.Unlock()
 		}
 	}
+	s.mu.Unlock()
 	race.Enable()
-}
-
-// lockAll locks the bin's locals, so that no batch moves between them. The
-// caller holds Store.mu.
-//
-//go:norace
-func (b *Bin[T]) lockAll() []*Local[T] {
-	locals := b.all()
-	for _, l := range locals {
-		l.mu.Lock()
-	}
-	return locals
-}
-
-//go:norace
-func unlockAll[T any](locals []*Local[T]) {
-	for _, l := range locals {
-		l.mu.Unlock()
-	}
 }

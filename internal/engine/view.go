@@ -5,48 +5,48 @@ import (
 	"unsafe"
 )
 
-// A View is a list of a bin's locals, indexed by P, that can be read without a
-// lock. It only ever gets longer, keeping the locals that it had. GOMAXPROCS can
-// change at any time, so it may have more or fewer than there are Ps. The zero
-// value is empty.
+// A View is a bin's array of PerPs, which can be read without a lock. It is only
+// ever replaced by a longer one. GOMAXPROCS can change at any time, so it may have
+// more or fewer than there are Ps. The zero value is empty.
 type View[T any] struct {
 	// Written under Store.mu, first before n; read in the other order.
 	n     atomic.Uintptr
-	first unsafe.Pointer // **Local[T]
+	first unsafe.Pointer // *PerP[T]
 }
 
-// Has reports whether the view has a local for P p.
+// Has reports whether the view has a PerP for P i.
 //
 //go:norace
-func (v *View[T]) Has(p int) bool { return uintptr(p) < v.n.Load() }
+func (v *View[T]) Has(i int) bool { return uintptr(i) < v.n.Load() }
 
-// At returns the local of P p, which Has has approved.
+// At returns the PerP of P i, which Has has approved.
 //
 //go:norace
-func (v *View[T]) At(p int) *Local[T] {
-	return *(**Local[T])(unsafe.Add(v.first, uintptr(p)*unsafe.Sizeof(v.first)))
+func (v *View[T]) At(i int) *PerP[T] {
+	return (*PerP[T])(unsafe.Add(v.first, uintptr(i)*unsafe.Sizeof(*(*PerP[T])(nil))))
 }
 
 //go:norace
-func (v *View[T]) all() []*Local[T] {
+func (v *View[T]) all() []PerP[T] {
 	n := v.n.Load()
-	return unsafe.Slice((**Local[T])(atomic.LoadPointer(&v.first)), n)
+	return unsafe.Slice((*PerP[T])(atomic.LoadPointer(&v.first)), n)
 }
 
 //go:norace
-func (v *View[T]) set(locals []*Local[T]) {
-	atomic.StorePointer(&v.first, unsafe.Pointer(unsafe.SliceData(locals)))
-	v.n.Store(uintptr(len(locals)))
+func (v *View[T]) set(all []PerP[T]) {
+	atomic.StorePointer(&v.first, unsafe.Pointer(unsafe.SliceData(all)))
+	v.n.Store(uintptr(len(all)))
 }
 
-// Mirror brings v, a copy of the first bin's view, up to date. A pool with one
-// bin keeps such a copy in itself, which saves its fast path two loads. The store
-// does not point back at it: that cycle would keep a finalizer from ever running
-// on whatever contains the pool.
-func (s *Store[T]) Mirror(v *View[T]) {
-	if Inline && v.n.Load() != s.bins[0].n.Load() {
+// Mirror brings v, a copy of b's view, up to date. A pool with one bin keeps such
+// a copy in itself, which saves its fast path a load. The store does not point back
+// at it: that cycle would keep a finalizer from ever running on whatever contains
+// the pool. A copy that lags is harmless, since a superseded PerP serves only its
+// own P, and stays closed once that P has emptied it.
+func (s *Store[T]) Mirror(b *Bin[T], v *View[T]) {
+	if Inline && v.n.Load() != b.n.Load() {
 		s.mu.Lock()
-		v.set(s.bins[0].all())
+		v.set(b.all())
 		s.mu.Unlock()
 	}
 }

@@ -24,3 +24,6 @@ func Pin() int {
 
 // Unpin does nothing.
 func Unpin() {}
+
+// Marking reports true, since the collector may be at work.
+func Marking() bool { return true }

@@ -21,3 +21,19 @@ func Pin() int
 //
 //go:linkname Unpin runtime.procUnpin
 func Unpin()
+
+// Marking reports whether the collector must be told of pointers that are
+// overwritten. That changes only while the world is stopped, so the answer holds
+// for as long as the caller is pinned.
+//
+//go:norace
+func Marking() bool { return writeBarrier.enabled }
+
+// The runtime keeps this name for outside use too.
+//
+//go:linkname writeBarrier runtime.writeBarrier
+var writeBarrier struct {
+	enabled bool
+	_       [3]byte
+	_       uint64
+}

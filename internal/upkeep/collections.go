@@ -1,74 +1,82 @@
 package upkeep
 
 import (
-	"maps"
 	"runtime"
 	"runtime/metrics"
-	"slices"
-	"sync"
 )
 
-// collections calls the keepers that are not asleep after garbage collections.
-var collections watcher
+// A sentinel is made only to be collected. It holds a pointer, so that it never
+// shares a tiny allocation with something that lives on.
+type sentinel struct{ set *scheduleSet }
 
-// A watcher learns of collections from the finalizer of an object that it makes
-// only to be collected. It misses one that is under way when it makes the next.
+// watchCollections asks for a call of collected if any pool is awake. It misses a
+// collection that is under way. The caller holds set.mu.
 //
 // runtime.AddCleanup would not do. Cleanups queue on a P, and one whose P is
-// retired in mid-sweep waits for that P's return, which would end the ticks.
-type watcher struct {
-	mu      sync.Mutex // guards the rest; taken after a Keeper's
-	keepers map[*Keeper]struct{}
-	armed   bool // a sentinel is waiting to be collected
-}
-
-// A sentinel holds a pointer, so that it never shares a tiny allocation with
-// something that lives on.
-type sentinel struct{ watcher *watcher }
-
-func (w *watcher) add(k *Keeper) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.keepers == nil {
-		w.keepers = make(map[*Keeper]struct{})
-	}
-	w.keepers[k] = struct{}{}
-	w.arm()
-}
-
-func (w *watcher) remove(k *Keeper) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	delete(w.keepers, k)
-	if len(w.keepers) == 0 {
-		w.keepers = nil // a map does not shrink
+// retired in mid-sweep waits for that P's return, which would end the calls.
+func (set *scheduleSet) watchCollections() {
+	if !set.watching && len(set.byPeriod) > 0 {
+		set.watching = true
+		runtime.SetFinalizer(&sentinel{set}, func(s *sentinel) { s.set.collected() })
 	}
 }
 
-// arm asks for a tick if anyone wants one. The caller holds w.mu.
-func (w *watcher) arm() {
-	if !w.armed && len(w.keepers) > 0 {
-		w.armed = true
-		runtime.SetFinalizer(&sentinel{w}, func(s *sentinel) { s.watcher.tick() })
-	}
-}
-
-func (w *watcher) tick() {
-	w.mu.Lock()
-	keepers := slices.AppendSeq(make([]*Keeper, 0, len(w.keepers)), maps.Keys(w.keepers))
-	w.armed = false
-	w.arm()
-	w.mu.Unlock()
-
+// collected runs after a collection, outside any bubble.
+func (set *scheduleSet) collected() {
 	short, procs := memoryIsShort(), int32(runtime.GOMAXPROCS(0))
-	for _, k := range keepers {
-		k.collected(short, procs)
+	shrunk := !short && reach.Load() > procs
+	if shrunk {
+		reach.Store(procs)
+	}
+
+	var due []*schedule
+	set.mu.Lock()
+	for _, s := range set.byPeriod {
+		if set.start(s); short || shrunk || len(s.members) >= max(s.purgeAt, 64) {
+			due = append(due, s)
+		}
+	}
+	set.watching = false
+	set.watchCollections()
+	set.mu.Unlock()
+
+	for _, s := range due {
+		set.visit(s, func(m *Member) bool {
+			if short || shrunk {
+				m.collected(short)
+			}
+			return true
+		})
 	}
 }
 
-// memoryIsShort reports whether the live heap is over 75% of the memory limit.
+// memoryIsShort reports whether what a collection cannot free is over 75% of the
+// memory limit: the live heap, stacks and the runtime's own memory. The collector
+// has only the rest to work in.
 func memoryIsShort() bool {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/gomemlimit:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/gomemlimit:bytes"},
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+	}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() > samples[1].Value.Uint64()/4*3
+	return overLimit(samples)
+}
+
+// overLimit judges the samples of memoryIsShort. If a later Go no longer has one of
+// them, pools go by their timers alone.
+func overLimit(samples []metrics.Sample) bool {
+	for _, s := range samples {
+		if s.Value.Kind() != metrics.KindUint64 {
+			return false
+		}
+	}
+	limit, live, notHeap := samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()
+	for _, heap := range samples[3:] {
+		notHeap -= min(heap.Value.Uint64(), notHeap)
+	}
+	return live+notHeap > limit/4*3
 }

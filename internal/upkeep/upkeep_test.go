@@ -11,11 +11,16 @@ import (
 
 // A fakePool reports each call, and wants as many sweeps as it is given.
 type fakePool struct {
+	Member
 	calls  chan string
-	sweeps int // guarded by the keeper's lock
+	sweeps int // guarded by the member's lock
 }
 
-func newFake(sweeps int) *fakePool { return &fakePool{make(chan string, 1000), sweeps} }
+func newFake(sweeps int, period time.Duration) *fakePool {
+	p := &fakePool{calls: make(chan string, 1000), sweeps: sweeps}
+	p.Init(p, period)
+	return p
+}
 
 func (p *fakePool) Rouse()   { p.calls <- "Rouse" }
 func (p *fakePool) Clear()   { p.calls <- "Clear" }
@@ -45,48 +50,61 @@ func collectUntil(t *testing.T, done func() bool) {
 	}
 }
 
-func (k *Keeper) inspect() (s state, timer *time.Timer, watched bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	collections.mu.Lock()
-	defer collections.mu.Unlock()
-	_, watched = collections.keepers[k]
-	return k.state, k.timer, watched
+// listed returns the number of pools that are listed for the period, or -1 if it
+// has no schedule.
+func listed(period time.Duration) int {
+	schedules.visiting.Lock()
+	defer schedules.visiting.Unlock()
+	schedules.mu.Lock()
+	defer schedules.mu.Unlock()
+	if s := schedules.byPeriod[period]; s != nil {
+		return len(s.members)
+	}
+	return -1
 }
 
 func TestTimerRunsOnlyWhileWanted(t *testing.T) {
-	p := newFake(2)
-	k := New(p, time.Millisecond)
-	k.Wake()
+	const period = time.Millisecond + 1
+	p := newFake(2, period)
+	p.Wake()
 	p.want(t, "Rouse", "Sweep", "Sweep")
-	if s, timer, watched := k.inspect(); s != asleep || timer != nil || watched {
-		t.Errorf("state %v, timer %v, watched %v; want it asleep", s, timer, watched)
-	}
-	k.Wake()
+	collectUntil(t, func() bool { return listed(period) < 0 })
+	p.Wake()
 	p.want(t, "Rouse", "Sweep")
+}
+
+func TestPoolsShareATimer(t *testing.T) {
+	brief, lasting := newFake(1, time.Millisecond), newFake(3, time.Millisecond)
+	brief.Wake()
+	lasting.Wake()
+	lasting.want(t, "Rouse", "Sweep", "Sweep", "Sweep")
+	if brief.want(t, "Rouse", "Sweep"); len(brief.calls) > 0 {
+		t.Errorf("a sleeping pool had a call of %s", <-brief.calls)
+	}
 }
 
 func TestBubbleLeavesTheTimerToACollection(t *testing.T) {
-	p := newFake(1)
-	k := New(p, time.Millisecond)
-	synctest.Test(t, func(*testing.T) { k.Wake() })
-	p.want(t, "Rouse", "Sweep")
+	p := newFake(1, time.Millisecond+2)
+	synctest.Test(t, func(*testing.T) { p.Wake() })
+	p.want(t, "Sweep")
 }
 
-func TestCollectedPoolLeavesNoTimer(t *testing.T) {
-	k := New(newFake(1), time.Hour)
-	k.Wake()
-	collectUntil(t, func() bool { s, _, _ := k.inspect(); return s == stopped })
-	if _, timer, watched := k.inspect(); watched || timer != nil && timer.Stop() {
-		t.Error("the keeper is still at work")
+func TestCollectedPoolsDoNotPileUp(t *testing.T) {
+	for range 2000 {
+		newFake(1, time.Hour).Wake()
 	}
+	collectUntil(t, func() bool {
+		for range 50 { // the list is purged as it grows
+			newFake(1, time.Hour).Wake()
+		}
+		return listed(time.Hour) < 500
+	})
 }
 
 func TestRetiredPsAndShortMemory(t *testing.T) {
-	p := newFake(0)
-	k := New(p, 0)
-	k.Wake()
-	k.Reached(runtime.GOMAXPROCS(0))
+	p := newFake(0, 0)
+	p.Wake()
+	p.Reached(runtime.GOMAXPROCS(0))
 	p.want(t, "Rouse", "Reclaim")
 
 	ballast := make([]byte, 32<<20)
@@ -95,15 +113,21 @@ func TestRetiredPsAndShortMemory(t *testing.T) {
 	runtime.KeepAlive(ballast)
 }
 
+func TestUnknownMetricIsNoShortage(t *testing.T) {
+	samples := []metrics.Sample{{Name: "/gc/cycles/forced:gc-cycles"}, {Name: "/gc/gomemlimit:bytes"}, {Name: "/gone:bytes"}}
+	if metrics.Read(samples); overLimit(samples) {
+		t.Error("memory is short")
+	}
+}
+
 // The runtime strands what AddCleanup has queued on a P that is retired before
 // the end of the sweep.
 func TestTicksOutliveRetiredPs(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for range 100 {
 		runtime.GOMAXPROCS(8)
-		pool := newFake(1)
-		k := New(pool, 0)
-		k.Wake()
+		pool := newFake(1, 0)
+		pool.Wake()
 		collected := make(chan struct{})
 		go func() {
 			defer close(collected)
@@ -116,9 +140,8 @@ func TestTicksOutliveRetiredPs(t *testing.T) {
 		}
 		runtime.GOMAXPROCS(1)
 		<-collected
-		k.Reached(7)
+		pool.Reached(7)
 		pool.want(t, "Rouse", "Reclaim")
-		k.stop()
 	}
 }
 
