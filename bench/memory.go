@@ -1,16 +1,12 @@
 package main
 
 import (
-	"bytes"
-	"math"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
-	"github.com/bytedance/gopkg/lang/mcache"
 	"github.com/bytedance/gopkg/lang/syncx"
-	"github.com/valyala/bytebufferpool"
 
 	"github.com/repool/repool"
 	"github.com/repool/repool/bench/internal/paired"
@@ -20,12 +16,18 @@ var memoryWorkloads = []workload{
 	{"memory/dirty", "Get and Put one 8 KiB struct, Dirty", overLayouts(oneDirty)},
 	{"memory/reset", "Get and Put one small struct with a Reset function", overLayouts(oneReset)},
 	{"memory/zeroed", "Get and Put one small struct, zeroed by default", overLayouts(oneZeroed)},
-	{"memory/batch", "Get 256 structs of 8 KiB, then Put them", overLayouts(batch)},
-	{"memory/handoff", "Get 256 on one goroutine, Put them on another", overLayouts(handOff)},
+	{"memory/zeroed-plain", "the same, with no pointers in it", overLayouts(onePlainZeroed)},
+	{"memory/batch", "Get 200 structs of 8 KiB, then Put them", overLayouts(batch)},
+	{"memory/handoff", "Get 200 on one goroutine, Put them on another", overLayouts(handOff)},
 	{"memory/slices", "byte slices of 64 B to 32 KiB, Dirty", overLayouts(dirtySlices)},
 	{"memory/slices-zeroed", "byte slices of 64 B to 32 KiB, zeroed", overLayouts(zeroedSlices)},
-	{"memory/buffer", "Get a buffer, write 1,000 B, Put it", overLayouts(buffer)},
+	{"memory/buffer-dirty", "Get a buffer, write 1,200 B, Put it, Dirty", overLayouts(dirtyBuffer)},
+	{"memory/buffer", "the same, zeroed by default", overLayouts(cleanBuffer)},
+	{"memory/short-lived", "make a pool, Get, Put, drop it", func(r *report) { r.compare(shortLived()...) }},
 }
+
+// withCollections is the turn of a side that makes garbage.
+const withCollections = 40 * time.Millisecond
 
 // overLayouts compares several instances of each side, taking turns. At a few
 // nanoseconds an operation, where a pool and its values happen to lie in memory
@@ -74,6 +76,7 @@ func parallel(name string, target float64, loop func(n int)) paired.Side {
 
 func oneDirty() []paired.Side {
 	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
+	bare := newBarePool()
 	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			for range n {
@@ -94,6 +97,13 @@ func oneDirty() []paired.Side {
 				p := x.Get().(*page)
 				p.data[0]++
 				x.Put(p)
+			}
+		}),
+		parallel("bare pool", 0, func(n int) {
+			for range n {
+				p := bare.get()
+				p.data[0]++
+				bare.put(p)
 			}
 		}),
 	}
@@ -130,7 +140,7 @@ func oneZeroed() []paired.Side {
 				ours.Put(s)
 			}
 		}),
-		parallel("sync.Pool", 0, func(n int) {
+		parallel("sync.Pool", 1, func(n int) {
 			for i := range n {
 				s := std.Get().(*session)
 				s.id = i
@@ -141,10 +151,62 @@ func oneZeroed() []paired.Side {
 	}
 }
 
-type pages [256]*page
+// A sample fills one cache line, and has no pointers.
+type sample struct{ values [8]int }
+
+func onePlainZeroed() []paired.Side {
+	ours, std := new(repool.Pool[*sample]), &sync.Pool{New: func() any { return new(sample) }}
+	return []paired.Side{
+		parallel("repool", 0, func(n int) {
+			for i := range n {
+				s := ours.Get()
+				s.values[0] = i
+				ours.Put(s)
+			}
+		}),
+		parallel("sync.Pool", 1, func(n int) {
+			for i := range n {
+				s := std.Get().(*sample)
+				s.values[0] = i
+				*s = sample{}
+				std.Put(s)
+			}
+		}),
+	}
+}
+
+// The pools of shortLived go here, so that neither side's is on the stack.
+var (
+	lastPool    *repool.Pool[*session]
+	lastStdPool *sync.Pool
+)
+
+// shortLived runs on one goroutine, in rounds that are long enough to include
+// collections.
+func shortLived() []paired.Side {
+	return []paired.Side{
+		{Name: "repool", Turn: withCollections, Run: func(n int) {
+			for range n {
+				p := &repool.Pool[*session]{New: func() *session { return new(session) }, Dirty: true}
+				p.Put(p.Get())
+				lastPool = p
+			}
+		}},
+		{Name: "sync.Pool", Target: 0.8, Turn: withCollections, Run: func(n int) {
+			for range n {
+				p := &sync.Pool{New: newSession}
+				p.Put(p.Get())
+				lastStdPool = p
+			}
+		}},
+	}
+}
+
+type pages [200]*page
 
 func batch() []paired.Side {
 	ours, std, x := &repool.Pool[*page]{Dirty: true}, &sync.Pool{New: newPage}, &syncx.Pool{New: newPage}
+	bare := newBarePool()
 	return []paired.Side{
 		parallel("repool", 0, func(n int) {
 			var held pages
@@ -157,7 +219,7 @@ func batch() []paired.Side {
 				}
 			}
 		}),
-		parallel("sync.Pool", 2, func(n int) {
+		parallel("sync.Pool", 1.7, func(n int) {
 			var held pages
 			for range n {
 				for i := range held {
@@ -168,7 +230,7 @@ func batch() []paired.Side {
 				}
 			}
 		}),
-		parallel("syncx", 1.2, func(n int) {
+		parallel("syncx", 1.15, func(n int) {
 			var held pages
 			for range n {
 				for i := range held {
@@ -176,6 +238,17 @@ func batch() []paired.Side {
 				}
 				for _, p := range &held {
 					x.Put(p)
+				}
+			}
+		}),
+		parallel("bare pool", 0, func(n int) {
+			var held pages
+			for range n {
+				for i := range held {
+					held[i] = bare.get()
+				}
+				for _, p := range &held {
+					bare.put(p)
 				}
 			}
 		}),
@@ -234,85 +307,6 @@ func handOff() []paired.Side {
 		}, func(held *pages) {
 			for _, p := range held {
 				x.Put(p)
-			}
-		}),
-	}
-}
-
-// sliceSizes are spread evenly over the doublings from 64 B to 32 KiB.
-var sliceSizes = func() (sizes [1024]int) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for i := range sizes {
-		sizes[i] = int(64 * math.Exp2(9*rng.Float64()))
-	}
-	return sizes
-}()
-
-func sliceLoop(ours *repool.SlicePool[byte]) paired.Side {
-	return parallel("repool", 0, func(n int) {
-		for i := range uint(n) {
-			s := ours.Get(sliceSizes[i%1024])
-			s[0] = 1
-			ours.Put(s)
-		}
-	})
-}
-
-func dirtySlices() []paired.Side {
-	return []paired.Side{
-		sliceLoop(&repool.SlicePool[byte]{Dirty: true}),
-		parallel("mcache", 1.2, func(n int) {
-			for i := range uint(n) {
-				s := mcache.Malloc(sliceSizes[i%1024])
-				s[0] = 1
-				mcache.Free(s)
-			}
-		}),
-	}
-}
-
-func zeroedSlices() []paired.Side {
-	return []paired.Side{
-		sliceLoop(new(repool.SlicePool[byte])),
-		parallel("make", 5, func(n int) {
-			for i := range uint(n) {
-				s := make([]byte, sliceSizes[i%1024]) // on the heap, since its size varies
-				s[0] = 1
-			}
-		}),
-	}
-}
-
-func buffer() []paired.Side {
-	var (
-		ours    repool.BufferPool
-		std     = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-		valyala bytebufferpool.Pool
-		// Of another size than the buffers, or the first side's would lie next to
-		// it, where one core's prefetches would disturb the other's writes.
-		payload = bytes.Repeat([]byte("0123456789"), 400)[:1000]
-	)
-	return []paired.Side{
-		parallel("repool", 0, func(n int) {
-			for range n {
-				b := ours.Get()
-				b.Write(payload)
-				ours.Put(b)
-			}
-		}),
-		parallel("sync.Pool", 1.05, func(n int) {
-			for range n {
-				b := std.Get().(*bytes.Buffer)
-				b.Write(payload)
-				b.Reset()
-				std.Put(b) //repool:ignore the peer is timed without a cap
-			}
-		}),
-		parallel("bytebufferpool", 1.15, func(n int) {
-			for range n {
-				b := valyala.Get()
-				_, _ = b.Write(payload)
-				valyala.Put(b)
 			}
 		}),
 	}

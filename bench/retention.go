@@ -4,15 +4,20 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"time"
 
+	"github.com/valyala/bytebufferpool"
+
 	"github.com/repool/repool"
+	"github.com/repool/repool/bench/internal/paired"
 )
 
 var retentionScenarios = []workload{
 	{"retention/spike", "64 buffers grow to 4 MiB once, then hold 1 KiB each; heap after three idle timeouts", afterSpike},
+	{"retention/rare", "100 clients with bodies of 2 KiB, one in 500 of 8 MiB; live heap", rareLarge},
 	{"retention/bursts", "bursts of 1,000 values, three collections apart; hit rate", betweenBursts},
 	{"retention/large", "every use fills a buffer with 1 MiB and drains it; bytes allocated a use", steadyLarge},
 }
@@ -72,6 +77,41 @@ func afterSpike(r *report) {
 	ours := held(&repool.BufferPool{IdleTimeout: scenarioTimeout})
 	r.check("repool", fmt.Sprintf("%.2f MiB", ours), "under 2 MiB", ours < 2)
 	r.note("sync.Pool", fmt.Sprintf("%.2f MiB", held(new(textbookBuffers))))
+}
+
+// rareLive returns the median live heap, in MiB, while clients share a pool.
+func rareLive[B io.Writer](get func() B, put func(B)) float64 {
+	body, rng := bytes.Repeat([]byte("x"), 8<<20), rand.New(rand.NewPCG(3, 3))
+	before := settledHeap()
+	var samples []float64
+	for round := range 400 {
+		clients := make([]B, 100)
+		for i := range clients {
+			clients[i] = get()
+			size := 2 << 10
+			if rng.IntN(500) == 0 {
+				size = len(body)
+			}
+			_, _ = clients[i].Write(body[:size])
+		}
+		for _, i := range rng.Perm(len(clients)) {
+			put(clients[i])
+		}
+		if round >= 200 && round%20 == 0 {
+			runtime.GC()
+			samples = append(samples, (float64(readMemStats().HeapAlloc)-float64(before))/(1<<20))
+		}
+	}
+	runtime.KeepAlive(body)
+	return paired.Median(samples)
+}
+
+func rareLarge(r *report) {
+	pool, std, valyala := new(repool.BufferPool), new(textbookBuffers), new(bytebufferpool.Pool)
+	ours := rareLive(pool.Get, pool.Put)
+	r.check("repool", fmt.Sprintf("%.1f MiB", ours), "under 64 MiB", ours < 64)
+	r.note("sync.Pool", fmt.Sprintf("%.1f MiB", rareLive(std.Get, std.Put)))
+	r.note("bytebufferpool", fmt.Sprintf("%.1f MiB", rareLive(valyala.Get, valyala.Put)))
 }
 
 // settledHeap collects until what earlier workloads left in their pools is

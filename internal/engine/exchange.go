@@ -18,7 +18,9 @@ type placement struct {
 //go:norace
 func (s *Store[T]) keep(b *Bin[T], p *PerP[T], it Item[T], how placement) bool {
 	asked := b.awaits(p)
-	if !asked && !s.allowUnasked(how.weight) {
+	if asked {
+		p.largestAsked = max(p.largestAsked, how.weight)
+	} else if !s.allowUnasked(max(how.weight, p.largestAsked)) { // either may be the one too many
 		p.counts[Dropped]++
 		return false
 	}

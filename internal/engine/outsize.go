@@ -19,7 +19,7 @@ import (
 //
 // When all values are large there is no evidence, so one is dropped on trial after
 // each sweep. While they are seen to be little used, trials begin at once, and get
-// half as frequent each time.
+// a quarter as frequent each time.
 const (
 	evidencePerDrop = 8
 	fullUseWeight   = 16 // the evidence that a use which is known to be large cancels
@@ -125,7 +125,7 @@ func (s *Store[T]) judge(b *Bin[T], p *PerP[T], puts uint32, size int, use Use) 
 //go:norace
 func (h *sizeHistory) trialDue(sweeps uint32, use Use) bool {
 	switch h.doubted++; {
-	case use == UseLikelySmall && uint64(h.doubted) >= firstEarlyTrial<<h.earlyTrials:
+	case use == UseLikelySmall && uint64(h.doubted) >= firstEarlyTrial<<(2*h.earlyTrials):
 		h.earlyTrials++
 	case h.trialSweep == sweeps || h.doubted < putsPerTrial:
 		return false

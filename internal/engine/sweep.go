@@ -90,7 +90,7 @@ func (s *Store[T]) expire(maxAge int, ageDemand bool) (left bool) {
 //go:norace
 func (s *Store[T]) expireStack(p *PerP[T], maxAge int) {
 	p.parkStack()
-	p.exchanges, p.wantedCredit = 0, 0
+	p.exchanges, p.wantedCredit, p.largestAsked = 0, 0, 0
 	b := p.private
 	if b == nil {
 		return

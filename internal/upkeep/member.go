@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 	"weak"
+
+	"github.com/repool/repool/internal/race"
 )
 
 // A Pool is what a [Member] stands for.
@@ -47,7 +49,7 @@ func (m *Member) Init(pool Pool, period time.Duration) { m.pool, m.period = pool
 //
 //go:norace
 func (m *Member) Wake() {
-	m.mu.Lock()
+	m.lock()
 	var ref weak.Pointer[Member] // none, if it is listed
 	if !m.listed {
 		m.listed, ref = true, weak.Make(m)
@@ -55,17 +57,33 @@ func (m *Member) Wake() {
 	if schedules.join(m.period, ref) {
 		m.pool.Rouse()
 	}
+	m.unlock()
+}
+
+// Like the rest of its pool, a member is hidden from the race detector.
+
+//go:norace
+func (m *Member) lock() {
+	race.Disable()
+	m.mu.Lock()
+	race.Enable()
+}
+
+//go:norace
+func (m *Member) unlock() {
+	race.Disable()
 	m.mu.Unlock()
+	race.Enable()
 }
 
 // sweep sweeps the pool, and reports whether it stays listed.
 //
 //go:norace
 func (m *Member) sweep() bool {
-	m.mu.Lock()
+	m.lock()
 	again := m.pool.Sweep()
 	m.listed = again
-	m.mu.Unlock()
+	m.unlock()
 	return again
 }
 

@@ -26,6 +26,9 @@ type Side struct {
 	// Target is the least acceptable ratio of this side's time to the first
 	// side's. 0 means none.
 	Target float64
+	// Turn is how long it runs in a round, if that must be longer than usual: a
+	// side that makes garbage has to meet its collections.
+	Turn time.Duration
 }
 
 // A Result is what one operation of a side costs.
@@ -67,6 +70,7 @@ func Compare(d time.Duration, sides ...Side) []Result {
 
 // calibrate warms the side up and returns how many operations fill a turn.
 func calibrate(s Side) int {
+	turn := max(turn, s.Turn)
 	for n := 1; ; n *= 2 {
 		if took := min(timed(s, n), timed(s, n)); took >= turn/2 {
 			return max(1, int(float64(n)*float64(turn)/float64(took)))
