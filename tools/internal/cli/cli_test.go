@@ -117,3 +117,21 @@ func TestCompletionKeepsTheDashesTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestSuggestions(t *testing.T) {
+	for line, want := range map[string]string{
+		"ecoh":                 "did you mean echo?",
+		"Version":              "did you mean version?",
+		"echo -fromat json":    "did you mean -format?",
+		"echo --maxcount=3":    "did you mean -max-count?",
+		"echo -count 3":        "did you mean -max-count?",
+		"echo -zebra":          "-zebra\n",
+		"echo -Hkey:secret":    "-Hkey\n",
+		"http://ann:secret@a/": `unknown command "http"`,
+	} {
+		var stderr strings.Builder
+		if status := cli.Run(t.Context(), []*cli.Command{echo(nil)}, strings.Fields(line), &stderr, &stderr); status != 2 || !strings.Contains(stderr.String(), want) {
+			t.Errorf("%s: status %d and %q, want %q", line, status, &stderr, want)
+		}
+	}
+}

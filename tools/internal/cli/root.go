@@ -61,7 +61,16 @@ func newRoot(commands []*Command, args []string) *Command {
 	return root
 }
 
-func onUsageError(_ context.Context, _ *Command, err error, _ bool) error {
+func onUsageError(_ context.Context, cmd *Command, err error, _ bool) error {
+	if typed, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
+		// What follows the name may be a secret, as in -H"Authorization: …".
+		typed = word.FindString(typed)
+		var names []string
+		for _, f := range cmd.VisibleFlags() {
+			names = append(names, f.Names()...)
+		}
+		err = fmt.Errorf("flag provided but not defined: -%s%s", typed, didYouMean("-", typed, names))
+	}
 	return &usageError{err}
 }
 
@@ -77,7 +86,8 @@ func withoutCommand(_ context.Context, root *Command) error {
 	if !root.Args().Present() {
 		return Usagef("name a command: %s", strings.Join(names, ", "))
 	}
-	return Usagef("unknown command %q; the commands are %s", root.Args().First(), strings.Join(names, ", "))
+	typed := word.FindString(root.Args().First())
+	return Usagef("unknown command %q; the commands are %s%s", typed, strings.Join(names, ", "), didYouMean("", typed, names))
 }
 
 func versionCommand() *Command {
