@@ -14,11 +14,26 @@ import (
 
 // The causes that other code looks for.
 const (
+	causeRefused = "connection refused"
+	causeReset   = "connection reset"
+	causeClosed  = "connection closed before the whole answer"
+	causeKept    = "kept connection closed with no answer: the server's idle timeout, or it dropped the request"
 	causeUnsent  = "timeout before it could be sent"
 	causeNoFiles = "the generator has too many open files"
 	causeNoPorts = "the generator has no free port"
 	causeOther   = "other"
 )
+
+// errKeptClosed is for a connection that the server closed as a request went out
+// on it. Whether the server saw that request cannot be told from this end.
+var errKeptClosed = errors.New("kept connection closed")
+
+// isClosed reports whether err says that the server closed the connection.
+// Package http does not export its error for an idle one.
+func isClosed(err error) bool {
+	cause := causeOf(0, err)
+	return cause == causeClosed || cause == causeReset || strings.Contains(cause, "closed idle connection")
+}
 
 // causeOf names what went wrong with a request, or returns "" if nothing did.
 // The name leaves out ports and addresses, so that like errors group.
@@ -32,16 +47,13 @@ func causeOf(status int, err error) string {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "timeout"
-	case errors.Is(err, syscall.ECONNREFUSED):
-		return "connection refused"
-	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
-		return "connection reset"
-	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
-		return causeNoFiles
-	case errors.Is(err, syscall.EADDRNOTAVAIL):
-		return causeNoPorts
+	case errors.Is(err, errKeptClosed):
+		return causeKept
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return "connection closed before the whole answer"
+		return causeClosed
+	}
+	if number, ok := errors.AsType[syscall.Errno](err); ok && systemCauses[number] != "" {
+		return systemCauses[number]
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return "name lookup failed"

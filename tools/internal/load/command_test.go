@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -69,8 +70,12 @@ func TestCountsAreExact(t *testing.T) {
 			}
 		})
 		run := measure(t, 0, append(pace, "-n", "500", url)...).Runs[0]
-		want := []Cause{{"HTTP 503 Service Unavailable", 100}, {"connection closed before the whole answer", 100}}
-		if run.Requests != 500 || seen.Load() != 500 || run.Errors != 200 || !slices.Equal(run.Causes, want) {
+		causes := map[string]int64{}
+		for _, c := range run.Causes {
+			causes[c.Cause] = c.Count
+		}
+		if run.Requests != 500 || seen.Load() != 500 || run.Errors != 200 || !maps.Equal(run.Statuses, Statuses{200: 350, 503: 100}) ||
+			causes["HTTP 503 Service Unavailable"] != 100 || causes[causeClosed]+causes[causeKept] != 100 {
 			t.Errorf("%v: %d requests, %d at the server, %d errors %v", pace, run.Requests, seen.Load(), run.Errors, run.Causes)
 		}
 	}
@@ -248,8 +253,8 @@ func TestTwoURLsAlternate(t *testing.T) {
 
 func TestStallBeyondARoundIsNamed(t *testing.T) {
 	for rounds, want := range map[int]int{1: 0, 120: 1} {
-		run := &Run{Rate: 100, Requests: 6000, Duration: time.Minute, Latency: Latency{P99: time.Millisecond, Max: time.Second}}
-		if addWarnings(run, newRecorder(), "a.test", rounds); len(run.Warnings) != want {
+		run := &Run{Rate: 100, Duration: time.Minute, Figures: Figures{Requests: 6000, Latency: Latency{P99: time.Millisecond, Max: time.Second}}}
+		if addWarnings(run, newRecorder(0), false, rounds); len(run.Warnings) != want {
 			t.Errorf("%d rounds give the warnings %q", rounds, run.Warnings)
 		}
 	}
@@ -257,15 +262,22 @@ func TestStallBeyondARoundIsNamed(t *testing.T) {
 
 func TestGates(t *testing.T) {
 	t.Parallel()
-	url, _ := serve(t, func(n int64, w http.ResponseWriter, r *http.Request) {
-		if n%100 < 7 || r.URL.Path == "/broken" {
+	url, _ := serve(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
+		if n%100 < 7 {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 	})
 	for limit, status := range map[string]int{"7": 0, "6": 1, "0": 1, "7%": 0, "6.9 %": 1} {
-		measure(t, status, "-n", "100", "-max-errors", limit, "-max-p99", "1m", url)
+		measure(t, status, "-n", "100", "-max-errors", limit, url)
 	}
-	measure(t, 1, "-n", "100", "-max-p99", "1m", url+"/broken")
+	for failures, status := range []int{0, 0, 1} { // p99 allows one in a hundred
+		url, _ := serve(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
+			if n <= int64(failures) {
+				w.WriteHeader(http.StatusBadGateway)
+			}
+		})
+		measure(t, status, "-n", "100", "-max-p99", "1m", url)
+	}
 }
 
 func TestInterruptPrintsAndSaves(t *testing.T) {
@@ -322,6 +334,12 @@ func TestRefusals(t *testing.T) {
 		"cannot save":             {"-o", t.TempDir(), url},
 		"import net/http/pprof":   {"-pprof", url, url},
 		"has no runtime.MemStats": {"-pprof", url + "/text", url},
+		"compares two URLs":       {"-fail-slower", "5%", url},
+		"needs -pprof for both":   {"-fail-allocs", "5%", url, url},
+		"only one flag":           {"-H", "@-", "-d", "@-", url},
+		"-key needs -cert":        {"-key", "k.pem", url},
+		"holds no certificate":    {"-cacert", "command.go", url},
+		"unencrypted key":         {"-cert", "command.go", url},
 		"more addresses":          {"-pprof", url + "," + url, url},
 	} {
 		if out := clitest.Run(t.Context(), Command(), args...); out.Status != 2 || out.Stdout != "" || !strings.Contains(out.Stderr, want) {

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	vegeta "github.com/tsenart/vegeta/v12/lib"
 )
 
 // A quota says when a round ends: at whichever limit comes first. Zero is no limit.
@@ -18,37 +16,46 @@ type quota struct {
 // grace is how long requests in flight may go on after an interrupt.
 const grace = time.Second
 
-// A driver sends rounds of requests to one endpoint, and keeps its
+// A driver sends rounds of requests to one side, and keeps its
 // connections between them. It runs one round at a time.
 type driver struct {
-	endpoint *endpoint
-	rate     vegeta.Rate   // zero: each worker sends as soon as it can
-	busy     chan struct{} // one element for each worker in use
+	client  *client
+	traffic *traffic
+	rate    float64       // a second; 0: each worker sends as soon as it can
+	turns   atomic.Int64  // how many requests have been picked
+	busy    chan struct{} // one element for each worker in use
 
 	mu   sync.Mutex
 	idle []*worker // guarded by mu; a stack, so that a light load needs few connections
 }
 
-func newDriver(e *endpoint, rate vegeta.Rate, connections int) *driver {
-	return &driver{endpoint: e, rate: rate, busy: make(chan struct{}, connections)}
+func newDriver(c *client, t *traffic, rate float64, connections int) *driver {
+	return &driver{client: c, traffic: t, rate: rate, busy: make(chan struct{}, connections)}
 }
+
+// next returns the request whose turn it is.
+func (d *driver) next() *request {
+	return d.traffic.requests[(d.turns.Add(1)-1)%int64(len(d.traffic.requests))]
+}
+
+type sendFunc func(w *worker, r *request, due time.Time)
 
 // round sends requests until the quota is used or ctx ends, and waits for
 // their answers.
 func (d *driver) round(ctx context.Context, q quota, rec *recorder) roundResult {
 	inFlight, release := withGrace(ctx, grace)
 	defer release()
-	send := func(w *worker, due time.Time) {
-		status, err := w.send(inFlight)
+	send := func(w *worker, r *request, due time.Time) {
+		status, err := w.send(inFlight, r)
 		if err != nil && inFlight.Err() != nil {
 			rec.count(&rec.abandoned)
 			return
 		}
-		rec.record(due, causeOf(status, err))
+		rec.record(due, outcome{r.kind, status, causeOf(status, err)})
 	}
 
 	start := rec.beginRound()
-	if d.rate.Freq == 0 {
+	if d.rate == 0 {
 		d.saturate(ctx, q, start, send)
 		return rec.endRound(0)
 	}
@@ -57,7 +64,7 @@ func (d *driver) round(ctx context.Context, q quota, rec *recorder) roundResult 
 }
 
 // saturate keeps every worker sending.
-func (d *driver) saturate(ctx context.Context, q quota, start time.Time, send func(*worker, time.Time)) {
+func (d *driver) saturate(ctx context.Context, q quota, start time.Time, send sendFunc) {
 	var tickets atomic.Int64
 	var wg sync.WaitGroup
 	for range cap(d.busy) {
@@ -70,7 +77,7 @@ func (d *driver) saturate(ctx context.Context, q quota, start time.Time, send fu
 				if q.requests > 0 && ticket > q.requests || q.time > 0 && ticket > 1 && now.Sub(start) >= q.time {
 					return
 				}
-				send(w, now)
+				send(w, d.next(), now)
 			}
 		})
 	}
@@ -84,7 +91,7 @@ const lateAfter = 10 * time.Millisecond
 // A request that cannot go out in time keeps its due time, so the wait is part
 // of its latency. One that has waited a whole timeout fails unsent, which
 // bounds the backlog of a target that cannot keep up.
-func (d *driver) pace(ctx context.Context, n int64, start time.Time, rec *recorder, send func(*worker, time.Time)) int64 {
+func (d *driver) pace(ctx context.Context, n int64, start time.Time, rec *recorder, send sendFunc) int64 {
 	alarm := newAlarm()
 	defer alarm.close()
 	var wg sync.WaitGroup
@@ -96,9 +103,10 @@ func (d *driver) pace(ctx context.Context, n int64, start time.Time, rec *record
 		if !alarm.sleepUntil(ctx, due) {
 			return i
 		}
-		patience := d.endpoint.timeout - time.Since(due)
+		r := d.next()
+		patience := d.client.timeout - time.Since(due)
 		if patience <= 0 && (due.Before(freedAt) || time.Since(due) > grace) {
-			rec.record(due, causeUnsent)
+			rec.record(due, outcome{kind: r.kind, cause: causeUnsent})
 			continue
 		}
 		select {
@@ -110,7 +118,7 @@ func (d *driver) pace(ctx context.Context, n int64, start time.Time, rec *record
 				if ctx.Err() != nil {
 					return i
 				}
-				rec.record(due, causeUnsent)
+				rec.record(due, outcome{kind: r.kind, cause: causeUnsent})
 				continue
 			}
 		}
@@ -122,7 +130,7 @@ func (d *driver) pace(ctx context.Context, n int64, start time.Time, rec *record
 			} else if time.Since(due) > lateAfter {
 				rec.count(&rec.late)
 			}
-			send(w, due)
+			send(w, r, due)
 		})
 	}
 	return n
@@ -141,7 +149,7 @@ func (d *driver) await(ctx context.Context, patience time.Duration) bool {
 
 // due returns when request i, from 0, is due after the start of its round.
 func (d *driver) due(i int64) time.Duration {
-	return time.Duration(float64(i) * float64(d.rate.Per) / float64(d.rate.Freq))
+	return time.Duration(float64(i) * float64(time.Second) / d.rate)
 }
 
 // scheduled returns how many requests fall due within a quota.
@@ -149,7 +157,7 @@ func (d *driver) scheduled(q quota) int64 {
 	if q.time == 0 {
 		return q.requests
 	}
-	n := max(1, int64(float64(q.time)*float64(d.rate.Freq)/float64(d.rate.Per)+0.5))
+	n := max(1, int64(q.time.Seconds()*d.rate+0.5))
 	if q.requests > 0 {
 		return min(n, q.requests)
 	}
@@ -162,7 +170,7 @@ func (d *driver) take() *worker {
 	defer d.mu.Unlock()
 	last := len(d.idle) - 1
 	if last < 0 {
-		return newWorker(d.endpoint)
+		return newWorker(d.client)
 	}
 	w := d.idle[last]
 	d.idle = d.idle[:last]
@@ -180,7 +188,9 @@ func (d *driver) give(w *worker) {
 // close closes every connection. No round may be running.
 func (d *driver) close() {
 	for _, w := range d.idle {
-		w.hangUp()
+		for o := range w.conns {
+			w.hangUp(o)
+		}
 	}
-	d.endpoint.transport.CloseIdleConnections()
+	d.client.elsewhere.CloseIdleConnections()
 }

@@ -24,7 +24,9 @@ const (
 type memStats struct {
 	totalAlloc, mallocs, heapAlloc, numGC int64
 	pauses                                [keptPauses]time.Duration
-	pageSize                              int64 // the cost of serving the page grows with it
+	pageSize                              int64         // the cost of serving the page grows with it
+	onUnix                                bool          // the page has MaxRSS
+	cpu                                   time.Duration // from the operating system; 0 if unknown
 }
 
 func readMemStats(ctx context.Context, s *service.Service) (*memStats, error) {
@@ -63,6 +65,7 @@ func parseMemStats(r io.Reader) (*memStats, error) {
 		} else if name == "PauseNs" {
 			err = m.setPauses(value)
 		}
+		m.onUnix = m.onUnix || name == "MaxRSS"
 		if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", name, err)
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/repool/repool/tools/internal/human"
-	"github.com/repool/repool/tools/internal/service"
 )
 
 const pollEvery = time.Second
@@ -17,7 +16,7 @@ const pollEvery = time.Second
 // Between watch and the call of its stop function, the polling goroutine owns
 // every field; at other times the caller does.
 type monitor struct {
-	service *service.Service
+	process *process
 	rec     *recorder
 
 	last     *memStats // nil when the next reading starts a new stretch
@@ -26,6 +25,8 @@ type monitor struct {
 	// Sums over the intervals between two readings.
 	target        Target
 	bytes, allocs int64
+	cpu           time.Duration
+	cpuGap        bool // a reading lacked the CPU time
 	requests      int64
 	intervals     int64
 	pageBytes     int64
@@ -35,31 +36,31 @@ type monitor struct {
 	trouble   error      // the first thing that left a gap
 }
 
-// A readCost is what the target allocates to serve one reading.
-type readCost struct{ bytes, allocs, pageSize float64 }
+// A readCost is what the target spends to serve one reading.
+type readCost struct{ bytes, allocs, cpu, pageSize float64 }
 
-func newMonitor(ctx context.Context, s *service.Service, servesPools bool, rec *recorder) *monitor {
-	m := &monitor{service: s, rec: rec}
-	if servesPools {
+func newMonitor(ctx context.Context, p *process, rec *recorder) *monitor {
+	m := &monitor{process: p, rec: rec}
+	if p.servesPools {
 		m.pools = poolTotals{}
 	}
-	m.firstCost, m.trouble = measureReadCost(ctx, s)
+	m.firstCost, m.trouble = measureReadCost(ctx, p)
 	return m
 }
 
 // measureReadCost takes readings back to back. The target reads its counters
 // before it writes the page, so two readings differ by the cost of the first.
 // The least difference is the one with the least other work in it.
-func measureReadCost(ctx context.Context, s *service.Service) (readCost, error) {
+func measureReadCost(ctx context.Context, p *process) (readCost, error) {
 	least := readCost{bytes: math.Inf(1)}
 	var last *memStats
 	for range 4 {
-		now, err := readMemStats(ctx, s)
+		now, err := p.read(ctx)
 		if err != nil {
 			return readCost{}, err
 		}
 		if last != nil && float64(now.totalAlloc-last.totalAlloc) < least.bytes {
-			least = readCost{float64(now.totalAlloc - last.totalAlloc), float64(now.mallocs - last.mallocs), float64(last.pageSize)}
+			least = readCost{float64(now.totalAlloc - last.totalAlloc), float64(now.mallocs - last.mallocs), float64(now.cpu - last.cpu), float64(last.pageSize)}
 		}
 		last = now
 	}
@@ -78,7 +79,7 @@ func (m *monitor) watch(ctx context.Context) (stop func()) {
 	reads, release := withGrace(ctx, 3*grace)
 	var before poolTotals
 	if m.pools != nil {
-		before = readPools(reads, m.service)
+		before = readPools(reads, m.process.Service)
 	}
 	m.last = nil
 	m.poll(reads)
@@ -101,14 +102,14 @@ func (m *monitor) watch(ctx context.Context) (stop func()) {
 		<-done
 		m.poll(reads)
 		if before != nil {
-			m.pools.add(before, readPools(reads, m.service))
+			m.pools.add(before, readPools(reads, m.process.Service))
 		}
 	}
 }
 
 func (m *monitor) poll(ctx context.Context) {
 	at := m.rec.tally()
-	now, err := readMemStats(ctx, m.service)
+	now, err := m.process.read(ctx)
 	if err == nil {
 		err = m.add(now, at)
 	}
@@ -139,6 +140,7 @@ func (m *monitor) add(now *memStats, at tally) error {
 	m.requests += at.sent - lastSent
 	m.bytes += now.totalAlloc - last.totalAlloc
 	m.allocs += now.mallocs - last.mallocs
+	m.cpu, m.cpuGap = m.cpu+now.cpu-last.cpu, m.cpuGap || now.cpu == 0 || last.cpu == 0
 	t.Collections += now.numGC - last.numGC
 	total, longest, missed := now.pausesSince(last)
 	t.PauseTotal += total
@@ -175,7 +177,7 @@ func (m *monitor) fill(ctx context.Context, run *Run) {
 	}
 	ctx, release := withGrace(ctx, grace)
 	defer release()
-	lastCost, err := measureReadCost(ctx, m.service)
+	lastCost, err := measureReadCost(ctx, m.process)
 	if err != nil {
 		lastCost = m.firstCost
 	}
@@ -185,6 +187,11 @@ func (m *monitor) fill(ctx context.Context, run *Run) {
 	t := m.target
 	t.BytesPerRequest = max(0, float64(m.bytes)-reads*cost.bytes) / requests
 	t.AllocsPerRequest = max(0, float64(m.allocs)-reads*cost.allocs) / requests
+	if !m.cpuGap {
+		t.CPUPerRequest = time.Duration(max(0, float64(m.cpu)-reads*cost.cpu) / requests)
+	}
+	// The cost of a reading is known to about a tenth, and a process does some work of its own.
+	t.noise = readCost{bytes: 16 + reads*cost.bytes/10/requests, allocs: 0.25 + reads*cost.allocs/10/requests}
 	t.Pools = m.pools.list()
 	run.Target = &t
 
@@ -205,7 +212,7 @@ func (c readCost) toward(later readCost, pageSize float64) readCost {
 	if later.pageSize != c.pageSize {
 		f = min(max((pageSize-c.pageSize)/(later.pageSize-c.pageSize), 0), 1)
 	}
-	return readCost{c.bytes + f*(later.bytes-c.bytes), c.allocs + f*(later.allocs-c.allocs), pageSize}
+	return readCost{c.bytes + f*(later.bytes-c.bytes), c.allocs + f*(later.allocs-c.allocs), c.cpu + f*(later.cpu-c.cpu), pageSize}
 }
 
 // withGrace returns a context that ends a while after ctx does.

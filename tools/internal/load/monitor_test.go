@@ -83,6 +83,9 @@ func TestRealTargetWithinTenPercent(t *testing.T) {
 	check(measure(t, 0, "-c", "2", "-rate", "800", "-n", "1000", "-pprof", url, url+"/nothing").Runs[0], bytes, allocs)
 	runs := measure(t, 0, "-c", "2", "-n", "3000", "-pprof", url+"/debug/pprof/", url+"/nothing", url+"/32k").Runs
 	check(runs[1], bytes+32<<10, allocs+1)
+	if cpu := runs[1].Target.CPUPerRequest; runtime.GOOS == "linux" && (cpu < time.Microsecond || cpu > 10*time.Millisecond) {
+		t.Errorf("a request took the target %v of CPU", cpu)
+	}
 	if light, heavy := runs[0].Target, runs[1].Target; light.BytesPerRequest > 2*bytes || heavy.Collections == 0 || heavy.PauseTotal == 0 || heavy.PeakHeap == 0 {
 		t.Errorf("one process behind two URLs gave %+v and %+v", light, heavy)
 	}
@@ -130,6 +133,27 @@ func TestCostOfWatchingIsSubtracted(t *testing.T) {
 	wantWarning(t, run, "pause times leave out")
 	if want := []Pool{{"bodies", "memory", 40, 0.75}, {"db", "resource", 100, 0.9}}; !slices.Equal(got.Pools, want) {
 		t.Errorf("pools %v, want %v", got.Pools, want)
+	}
+}
+
+func TestFailAllocs(t *testing.T) {
+	t.Parallel()
+	for extra, status := range map[int64]int{0: 0, 9: 0, 900: 1} {
+		target := new(fakeTarget)
+		url, _ := serve(t, func(n int64, w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/b" {
+				target.mu.Lock()
+				target.bytes += extra
+				target.mu.Unlock()
+			}
+			// The pprof pages, and they alone, need both credentials.
+			if r.Header.Get("X-Key") == "k" != strings.HasPrefix(r.URL.Path, "/debug") || r.FormValue("token") == "t" != strings.HasPrefix(r.URL.Path, "/debug") {
+				w.WriteHeader(http.StatusUnauthorized)
+				return
+			}
+			target.handle(n, w, r)
+		})
+		measure(t, status, "-c", "50", "-n", "100", "-fail-allocs", "10%", "-pprof", url+"?token=t", "-pprof-header", "X-Key: k", url+"/a", url+"/b")
 	}
 }
 

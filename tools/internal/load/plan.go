@@ -1,25 +1,13 @@
 package load
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"math"
-	"net/http"
-	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	vegeta "github.com/tsenart/vegeta/v12/lib"
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/service"
@@ -29,7 +17,6 @@ const (
 	maxRate        = 1_000_000 // a second
 	maxConnections = 50_000
 	maxSweep       = 32
-	maxBody        = 64 << 20
 
 	defaultConnections = 10
 	defaultCeiling     = 1000 // connections, with a rate
@@ -38,50 +25,36 @@ const (
 
 // A plan is the checked command line.
 type plan struct {
-	urls        []*url.URL
-	services    []*service.Service // one for each URL, nil where there is no -pprof
-	servesPools map[string]bool    // by a service's address; set by connect
+	client    *client
+	traffic   []*traffic // of each side
+	processes []*process // behind each side, nil where there is no -pprof; the same twice for one process
 
-	rate        vegeta.Rate // zero for a fixed concurrency
-	connections []int       // a run for each
-	quota       quota       // of each run
+	rate        float64 // a second; 0 for a fixed concurrency
+	connections []int   // a run for each
+	quota       quota   // of each run
 	warmUp      time.Duration
-
-	method           string
-	header           http.Header
-	body             []byte
-	timeout          time.Duration
-	follow, insecure bool
 
 	gates gates
 }
 
-func newPlan(ctx context.Context, cmd *cli.Command) (*plan, error) {
-	p := &plan{
-		quota:  quota{int64(cmd.Int("n")), cmd.Duration("for")},
-		warmUp: cmd.Duration("warmup"), timeout: cmd.Duration("timeout"),
-		follow: cmd.Bool("L"), insecure: cmd.Bool("k"),
+func newPlan(ctx context.Context, cmd *cli.Command) (p *plan, err error) {
+	p = &plan{quota: quota{int64(cmd.Int("n")), cmd.Duration("for")}, warmUp: cmd.Duration("warmup")}
+	if err := errors.Join(p.setPace(cmd), p.gates.set(cmd)); err != nil {
+		return nil, cli.Usagef("%w", err)
 	}
-	for _, step := range []func(*cli.Command) error{p.setURLs, p.setPace, p.setServices, p.setHeader, p.gates.set} {
-		if err := step(cmd); err != nil {
-			return nil, cli.Usagef("%w", err)
-		}
+	if p.client, err = newClient(cmd); err != nil {
+		return nil, err
 	}
-	return p, p.setBody(ctx, cmd)
-}
-
-func (p *plan) setURLs(cmd *cli.Command) error {
-	if n := cmd.NArg(); n < 1 || n > 2 {
-		return fmt.Errorf("name one URL, or two to compare (got %d); there is no default target", n)
+	if p.traffic, err = readTraffic(ctx, cmd, p.client); err != nil {
+		return nil, err
 	}
-	for _, arg := range cmd.Args().Slice() {
-		u, err := service.ParseURL(arg)
-		if err != nil {
-			return err
-		}
-		p.urls = append(p.urls, u)
+	if err := p.setProcesses(ctx, cmd); err != nil {
+		return nil, cli.Usagef("%w", err)
 	}
-	return nil
+	if p.gates.allocs != nil && slices.Contains(p.processes, nil) {
+		return nil, cli.Usagef("-fail-allocs needs -pprof for both URLs")
+	}
+	return p, nil
 }
 
 func (p *plan) setPace(cmd *cli.Command) error {
@@ -130,7 +103,7 @@ func splitList(s string) []string {
 }
 
 // parseRate reads "500", "0.5", "500/s" or "30/1m".
-func parseRate(text string) (vegeta.Rate, error) {
+func parseRate(text string) (float64, error) {
 	count, unit, hasUnit := strings.Cut(strings.ToLower(strings.ReplaceAll(text, " ", "")), "/")
 	n, err := strconv.ParseFloat(count, 64)
 	per := time.Second
@@ -140,119 +113,55 @@ func parseRate(text string) (vegeta.Rate, error) {
 		}
 	}
 	if perSecond := n / per.Seconds(); err != nil || !(n > 0 && perSecond >= 0.001 && perSecond <= maxRate) {
-		return vegeta.Rate{}, fmt.Errorf("-rate %q: want requests a second, from 0.001 to %d, such as 500 or 30/1m", text, maxRate)
+		return 0, fmt.Errorf("-rate %q: want requests a second, from 0.001 to %d, such as 500 or 30/1m", text, maxRate)
 	}
-	// A thousand times the count and the time, so that a fraction survives.
-	return vegeta.Rate{Freq: int(math.Round(1000 * n / per.Seconds())), Per: 1000 * time.Second}, nil
+	return n / per.Seconds(), nil
 }
 
-// setServices pairs each URL with the pprof address of its process.
-func (p *plan) setServices(cmd *cli.Command) error {
-	var given []*service.Service
-	for _, address := range splitList(strings.Join(cmd.StringSlice("pprof"), ",")) {
-		s, err := service.New(address, service.Options{TLS: &tls.Config{InsecureSkipVerify: p.insecure}})
-		if err != nil {
-			return fmt.Errorf("-pprof: %w", err)
-		}
-		given = append(given, s)
+// setProcesses pairs each side with the pprof address of its process.
+func (p *plan) setProcesses(ctx context.Context, cmd *cli.Command) error {
+	header, err := service.ReadHeader(ctx, cmd.StringSlice("pprof-header"), cmd.Root().Reader)
+	if err != nil {
+		return fmt.Errorf("-pprof-header: %w", err)
 	}
-	p.services = make([]*service.Service, len(p.urls))
+	var given []*process
+	for i, address := range splitList(strings.Join(cmd.StringSlice("pprof"), ",")) {
+		u, err := service.ParseURL(address)
+		if err != nil {
+			return fmt.Errorf("-pprof, address %d: %w", i+1, err)
+		}
+		options := service.Options{Header: header, TLS: p.client.tls}
+		if p.sideAt(service.HostPort(u)) >= 0 {
+			options.Dial = p.client.dial // it is behind the same Unix socket, if any
+		}
+		s, _ := service.New(address, options) // it has been parsed
+		if given = append(given, &process{Service: s}); s.Is(given[0].Service) {
+			given[i] = given[0]
+		}
+	}
+	p.processes = make([]*process, len(p.traffic))
 	switch {
-	case len(given) == 0 && cmd.IsSet("pprof"):
+	case len(given) == 0 && (cmd.IsSet("pprof") || cmd.IsSet("pprof-header")):
 		return errors.New("-pprof needs an address, such as localhost:6060")
-	case len(given) > len(p.urls):
+	case len(given) > len(p.traffic):
 		return errors.New("-pprof has more addresses than there are URLs")
-	case len(given) != 1 || len(p.urls) == 1:
-		copy(p.services, given)
-	case p.urls[0].Host == p.urls[1].Host:
-		p.services = []*service.Service{given[0], given[0]}
+	case len(given) != 1 || len(p.traffic) == 1:
+		copy(p.processes, given)
+	case p.traffic[0].origins[0].address == p.traffic[1].origins[0].address:
+		p.processes = []*process{given[0], given[0]}
 	default:
-		i := slices.IndexFunc(p.urls, func(u *url.URL) bool { return service.HostPort(u) == given[0].HostPort() })
+		i := p.sideAt(given[0].HostPort())
 		if i < 0 {
 			return errors.New("the URLs have different hosts, so -pprof needs an address for each, as in -pprof A,B (the same twice for one process)")
 		}
-		p.services[i] = given[0]
+		p.processes[i] = given[0]
 	}
 	return nil
 }
 
-func (p *plan) setHeader(cmd *cli.Command) error {
-	p.header = http.Header{}
-	for _, line := range cmd.StringSlice("H") {
-		name, value, ok := strings.Cut(line, ":")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return fmt.Errorf(`-H %q: want "Name: value" on one line`, line)
-		}
-		p.header.Add(name, value)
-	}
-	if !httpguts.ValidHostHeader(p.header.Get("Host")) {
-		return fmt.Errorf("-H: %q is not a host", p.header.Get("Host"))
-	}
-	if p.header["User-Agent"] == nil {
-		p.header.Set("User-Agent", "repool")
-	}
-	p.method = http.MethodGet
-	if cmd.IsSet("d") { // as curl does
-		p.method = http.MethodPost
-		if p.header["Content-Type"] == nil {
-			p.header.Set("Content-Type", "application/x-www-form-urlencoded")
-		}
-	}
-	// As in curl, a header with no value is left out. Package http does that for
-	// User-Agent, and would put in its own if there were none.
-	maps.DeleteFunc(p.header, func(name string, values []string) bool {
-		return name != "User-Agent" && slices.Equal(values, []string{""})
+// sideAt returns the first side that sends requests to a host and port, or -1.
+func (p *plan) sideAt(address string) int {
+	return slices.IndexFunc(p.traffic, func(t *traffic) bool {
+		return slices.ContainsFunc(t.origins, func(o *origin) bool { return o.address == address })
 	})
-	p.method = cmp.Or(strings.ToUpper(strings.TrimSpace(cmd.String("X"))), p.method)
-	if !httpguts.ValidHeaderFieldName(p.method) { // both are tokens
-		return fmt.Errorf("-X %q is not an HTTP method", cmd.String("X"))
-	}
-	return nil
-}
-
-func (p *plan) setBody(ctx context.Context, cmd *cli.Command) error {
-	// A terminal or a pipe may never end, and Ctrl-C must still work.
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		p.body, err = readBody(cmd.StringSlice("d"), cmd.Root().Reader)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// readBody joins the values of -d with "&", as curl does.
-func readBody(values []string, stdin io.Reader) ([]byte, error) {
-	parts, room := make([][]byte, len(values)), maxBody
-	for i, value := range values {
-		parts[i] = []byte(value)
-		if name, isFile := strings.CutPrefix(value, "@"); isFile {
-			var err error
-			if parts[i], err = readFile(name, stdin, room+1); err != nil {
-				return nil, fmt.Errorf("-d: %w", err)
-			}
-		}
-		if room -= len(parts[i]); room < 0 {
-			return nil, fmt.Errorf("-d: the body is larger than the limit of %d MiB", maxBody>>20)
-		}
-	}
-	return bytes.Join(parts, []byte("&")), nil
-}
-
-func readFile(name string, r io.Reader, limit int) ([]byte, error) {
-	if name != "-" {
-		f, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		r = f
-	}
-	return io.ReadAll(io.LimitReader(r, int64(limit)))
 }

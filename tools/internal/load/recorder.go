@@ -5,26 +5,20 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
-const (
-	maxCauses  = 32             // further causes are counted as causeOther
-	maxPoints  = 400            // a longer timeline is thinned to half
-	maxLatency = 24 * time.Hour // longer ones are recorded as this
-	firstStep  = 100 * time.Millisecond
-)
+const maxCauses = 32 // further causes are counted as causeOther
 
 // A recorder sums up one run in constant memory. Its clock runs only during
 // the run's own rounds.
 type recorder struct {
 	mu sync.Mutex // guards every field
 
-	all, round, step *hdrhistogram.Histogram // latencies of the run, this round, this step of the timeline
-	longest          time.Duration
-	errors           int64
-	causes           map[string]int64
+	whole    totals
+	kinds    []totals // of each different request in a request file
+	round    *latencies
+	timeline timeline
+	causes   map[string]int64
 
 	waited    int64 // requests that found every connection busy
 	late      int64 // requests that the generator itself sent late
@@ -34,10 +28,24 @@ type recorder struct {
 	roundStart time.Time     // zero between rounds
 	cpu        time.Duration // what the generator used in the rounds that have ended
 	cpuAtStart time.Duration
+}
 
-	timeline   []Point
-	stepStart  time.Duration
-	stepLength time.Duration
+type totals struct {
+	*latencies
+	statuses Statuses
+}
+
+func (t totals) add(latency time.Duration, o outcome) {
+	if t.record(latency, o.cause != ""); o.status != 0 {
+		t.statuses[o.status]++
+	}
+}
+
+// An outcome is how a request ended.
+type outcome struct {
+	kind   int    // as in request
+	status int    // 0 without an answer
+	cause  string // "" for a success
 }
 
 // A roundResult is what a comparison needs of one round.
@@ -45,18 +53,21 @@ type roundResult struct {
 	perSecond, p50, p99 float64
 }
 
-func newRecorder() *recorder {
-	histogram := func(digits int) *hdrhistogram.Histogram { return hdrhistogram.New(1, int64(maxLatency), digits) }
-	return &recorder{
-		all: histogram(3), round: histogram(3), step: histogram(2),
-		causes: map[string]int64{}, stepLength: firstStep,
+func newRecorder(kinds int) *recorder {
+	r := &recorder{
+		whole: totals{newLatencies(3), Statuses{}}, round: newLatencies(3),
+		timeline: newTimeline(), causes: map[string]int64{},
 	}
+	for range kinds {
+		r.kinds = append(r.kinds, totals{newLatencies(2), Statuses{}})
+	}
+	return r
 }
 
 func (r *recorder) beginRound() time.Time {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.round.Reset()
+	r.round.reset()
 	r.cpuAtStart, r.roundStart = cpuTime(), time.Now()
 	return r.roundStart
 }
@@ -70,33 +81,31 @@ func (r *recorder) endRound(schedule time.Duration) roundResult {
 	r.cpu += cpuTime() - r.cpuAtStart
 	r.roundStart = time.Time{}
 	return roundResult{
-		perSecond: float64(r.round.TotalCount()) / took.Seconds(),
-		p50:       float64(r.round.ValueAtPercentile(50)),
-		p99:       float64(r.round.ValueAtPercentile(99)),
+		perSecond: float64(r.round.successes()) / took.Seconds(),
+		p50:       float64(r.round.percentile(50)),
+		p99:       float64(r.round.percentile(99)),
 	}
 }
 
-// record notes a request that ends now. The cause is "" if it succeeded.
-func (r *recorder) record(due time.Time, cause string) {
+// record notes a request that ends now.
+func (r *recorder) record(due time.Time, o outcome) {
 	now := time.Now()
-	latency := min(max(now.Sub(due), 1), maxLatency)
+	latency, failed := now.Sub(due), o.cause != ""
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if at := r.clock(now); at >= r.stepStart+r.stepLength {
-		r.endStep(r.stepStart + r.stepLength)
-		r.stepStart = at - (at-r.stepStart)%r.stepLength
+	r.timeline.advance(r.clock(now), r.whole.latencies)
+	r.timeline.current.record(latency, failed)
+	r.round.record(latency, failed)
+	r.whole.add(latency, o)
+	if r.kinds != nil {
+		r.kinds[o.kind].add(latency, o)
 	}
-	for _, h := range [...]*hdrhistogram.Histogram{r.all, r.round, r.step} {
-		_ = h.RecordValue(int64(latency)) // it is within range
-	}
-	r.longest = max(r.longest, latency)
-	if cause != "" {
-		r.errors++
-		if len(r.causes) >= maxCauses && r.causes[cause] == 0 && cause != causeUnsent {
-			cause = causeOther
+	if failed {
+		if len(r.causes) >= maxCauses && r.causes[o.cause] == 0 && o.cause != causeUnsent {
+			o.cause = causeOther
 		}
-		r.causes[cause]++
+		r.causes[o.cause]++
 	}
 }
 
@@ -115,35 +124,6 @@ func (r *recorder) clock(now time.Time) time.Duration {
 	return r.elapsed + now.Sub(r.roundStart)
 }
 
-// endStep adds the current step to the timeline. The caller holds mu.
-func (r *recorder) endStep(at time.Duration) {
-	if r.step.TotalCount() == 0 {
-		return
-	}
-	r.timeline = append(r.timeline, Point{At: at, P50: r.percentile(r.step, 50), P99: r.percentile(r.step, 99)})
-	r.step.Reset()
-	if len(r.timeline) >= maxPoints {
-		r.stepLength *= 2
-		r.timeline = halve(r.timeline, func(a, b Point) Point {
-			return Point{At: b.At, P50: max(a.P50, b.P50), P99: max(a.P99, b.P99)}
-		})
-	}
-}
-
-// halve joins each two neighbours in s, in place.
-func halve[T any](s []T, join func(a, b T) T) []T {
-	out := s[:0]
-	for pair := range slices.Chunk(s, 2) {
-		out = append(out, join(pair[0], pair[len(pair)-1]))
-	}
-	return out
-}
-
-// percentile never exceeds the longest latency, as a bucket's upper edge may.
-func (r *recorder) percentile(h *hdrhistogram.Histogram, p float64) time.Duration {
-	return min(time.Duration(h.ValueAtPercentile(p)), r.longest)
-}
-
 // A tally is the state of a run in progress.
 type tally struct {
 	at           time.Duration
@@ -154,27 +134,32 @@ type tally struct {
 func (r *recorder) tally() tally {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return tally{r.clock(time.Now()), r.all.TotalCount() - r.causes[causeUnsent], r.errors, r.percentile(r.all, 99)}
+	n := r.whole.requests()
+	return tally{r.clock(time.Now()), n - r.causes[causeUnsent], n - r.whole.successes(), r.whole.percentile(99)}
 }
 
 // fill writes the totals into run, after the last round.
 func (r *recorder) fill(run *Run) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.endStep(r.elapsed)
-	run.Requests, run.Errors, run.Unsent = r.all.TotalCount(), r.errors, r.causes[causeUnsent]
-	run.Duration, run.Timeline = r.elapsed, r.timeline
-	if r.elapsed > 0 {
-		run.PerSecond = float64(run.Requests-run.Unsent) / r.elapsed.Seconds()
+	run.Duration, run.Unsent = r.elapsed, r.causes[causeUnsent]
+	run.Figures = r.whole.figures(r.elapsed)
+	for i, kind := range r.kinds {
+		run.ByRequest[i].Figures = kind.figures(r.elapsed)
 	}
-	run.Latency = Latency{
-		P50: r.percentile(r.all, 50), P90: r.percentile(r.all, 90),
-		P99: r.percentile(r.all, 99), P999: r.percentile(r.all, 99.9), Max: r.longest,
-	}
+	r.timeline.fill(run, r.whole.latencies)
 	for cause, n := range r.causes {
 		run.Causes = append(run.Causes, Cause{cause, n})
 	}
 	slices.SortFunc(run.Causes, func(a, b Cause) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause))
 	})
+}
+
+func (t totals) figures(elapsed time.Duration) Figures {
+	f := Figures{Requests: t.requests(), Errors: t.requests() - t.successes(), Latency: t.summary(), Statuses: t.statuses}
+	if elapsed > 0 {
+		f.PerSecond = float64(t.successes()) / elapsed.Seconds()
+	}
+	return f
 }

@@ -16,12 +16,12 @@ func TestRecorderAgainstASortedList(t *testing.T) {
 	for seed := range uint64(20) {
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			rec := newRecorder()
+			rec := newRecorder(0)
 			rec.beginRound()
 			model := make([]time.Duration, 1000*(1+random.IntN(3)))
 			for i := range model {
 				model[i] = time.Duration(math.Exp(7 + 16*random.Float64())) // 1 µs to 10 s
-				rec.record(time.Now().Add(-model[i]), "")
+				rec.record(time.Now().Add(-model[i]), outcome{})
 			}
 			rec.endRound(time.Second)
 			var run Run
@@ -43,7 +43,7 @@ func TestRecorderAgainstASortedList(t *testing.T) {
 func TestALongRunStaysSmallAndKeepsItsPeaks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const seconds, peakAt = 24 * 3600, 5000
-		rec := newRecorder()
+		rec := newRecorder(0)
 		m := &monitor{rec: rec}
 		rec.beginRound()
 		for i := range seconds {
@@ -52,7 +52,8 @@ func TestALongRunStaysSmallAndKeepsItsPeaks(t *testing.T) {
 			if i >= peakAt && i < peakAt+10 {
 				latency, heap = time.Second, 99
 			}
-			rec.record(time.Now().Add(-latency), fmt.Sprint("cause ", i))
+			rec.record(time.Now().Add(-latency), outcome{cause: fmt.Sprint("cause ", i)})
+			rec.record(time.Now().Add(-latency), outcome{})
 			if err := m.add(&memStats{heapAlloc: heap}, tally{at: time.Duration(i) * time.Second}); err != nil {
 				t.Fatal(err)
 			}
@@ -60,7 +61,7 @@ func TestALongRunStaysSmallAndKeepsItsPeaks(t *testing.T) {
 		rec.endRound(0)
 		var run Run
 		rec.fill(&run)
-		if n := len(run.Timeline); n > maxPoints || n < maxPoints/4 || len(m.target.Heap) > maxPoints || len(run.Causes) > maxCauses+1 || run.Errors != seconds {
+		if n := len(run.Timeline); n > maxPoints || len(run.Throughput) > maxPoints || n < maxPoints/4 || len(m.target.Heap) > maxPoints || len(run.Causes) > maxCauses+1 || run.Errors != seconds {
 			t.Errorf("%d points, %d of the heap, %d causes of %d errors", n, len(m.target.Heap), len(run.Causes), run.Errors)
 		}
 		if !slices.ContainsFunc(run.Timeline, func(p Point) bool { return p.P99 == time.Second && (p.At-peakAt*time.Second).Abs() < 10*time.Minute }) {
@@ -81,8 +82,8 @@ func TestWarningsAboutTheGenerator(t *testing.T) {
 		"ran out of files or ports":  {causes: map[string]int64{causeNoFiles: 1}},
 		"could not be sent when due": {waited: 10},
 	} {
-		run := &Run{Requests: 1000, Duration: time.Second, Rate: 1000}
-		addWarnings(run, rec, "shop.test", 1)
+		run := &Run{Figures: Figures{Requests: 1000}, Duration: time.Second, Rate: 1000}
+		addWarnings(run, rec, false, 1)
 		if got := strings.Join(run.Warnings, "\n"); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)
 		}

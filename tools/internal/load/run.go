@@ -1,16 +1,18 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/repool/repool/tools/internal/human"
 	"github.com/repool/repool/tools/internal/progress"
 	"github.com/repool/repool/tools/internal/saved"
-	"github.com/repool/repool/tools/internal/service"
-	"github.com/repool/repool/tools/internal/stats"
 )
 
 // A side is one run in progress.
@@ -22,27 +24,30 @@ type side struct {
 	rounds  []roundResult
 }
 
-// execute carries out the plan. When ctx ends, it returns what it has.
-func (p *plan) execute(ctx context.Context, progress *progress.Line) (*Result, error) {
-	endpoints, err := p.connect(ctx)
-	if err != nil {
+// execute carries out the plan. When ctx ends, it returns what it has. With a
+// result, an error says that a threshold could not be judged.
+func (p *plan) execute(ctx context.Context, progress *progress.Line) (result *Result, unproven error) {
+	if err := p.check(ctx); err != nil {
 		return nil, err
 	}
-	result := &Result{Header: saved.NewHeader("load"), Runs: []*Run{}}
+	result = &Result{Header: saved.NewHeader("load"), Runs: []*Run{}}
 	for _, connections := range p.connections {
-		sides := make([]*side, len(endpoints))
-		for i, e := range endpoints {
-			sides[i] = p.newSide(e, i, connections)
+		sides := make([]*side, len(p.traffic))
+		for i := range sides {
+			sides[i] = p.newSide(i, connections)
 		}
 		p.measure(ctx, sides, progress)
 		for _, s := range sides {
-			if s.finish(ctx); s.run.Requests > 0 || s.rec.abandoned > 0 {
+			if s.finish(ctx, p.gates); s.run.Requests > 0 || s.rec.abandoned > 0 {
 				result.Runs = append(result.Runs, s.run)
 				result.Missed = append(result.Missed, p.gates.missed(s.run)...)
 			}
 		}
-		if len(sides) == 2 {
-			result.Comparisons = append(result.Comparisons, compare(sides[0], sides[1])...)
+		if len(sides) == 2 && sides[0].run.Requests > 0 && sides[1].run.Requests > 0 {
+			comparisons := p.gates.compare(sides[0], sides[1])
+			missed, err := p.gates.missedByPair(sides[0].run, sides[1].run, comparisons)
+			result.Comparisons, result.Margin = append(result.Comparisons, comparisons...), p.gates.margin()
+			result.Missed, unproven = append(result.Missed, missed...), cmp.Or(unproven, err)
 		}
 		if ctx.Err() != nil {
 			result.Interrupted = true
@@ -52,49 +57,43 @@ func (p *plan) execute(ctx context.Context, progress *progress.Line) (*Result, e
 	if len(result.Runs) == 0 {
 		return nil, ctx.Err()
 	}
-	return result, nil
+	return result, unproven
 }
 
-// connect checks every address before any load is sent.
-func (p *plan) connect(ctx context.Context) ([]*endpoint, error) {
-	endpoints := make([]*endpoint, len(p.urls))
-	p.servesPools = map[string]bool{}
-	for i, u := range p.urls {
-		e, err := newEndpoint(u, p)
-		if err == nil {
-			err = e.probe(ctx)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if s := p.services[i]; s != nil {
-			if _, err := readMemStats(ctx, s); err != nil {
-				return nil, fmt.Errorf("-pprof: %w", err)
-			}
-			// Where the page is missing, the request goes to the service's catch-all
-			// handler as one that we do not count. So it is tried only once.
-			if _, asked := p.servesPools[s.String()]; !asked {
-				p.servesPools[s.String()] = readPools(ctx, s) != nil
+// check tries every address before any load is sent.
+func (p *plan) check(ctx context.Context) error {
+	for _, t := range p.traffic {
+		for _, o := range t.origins {
+			if err := o.probe(ctx, p.client.timeout); err != nil {
+				return err
 			}
 		}
-		endpoints[i] = e
 	}
-	return endpoints, nil
+	for _, target := range slices.Compact(slices.Clone(p.processes)) {
+		if target == nil {
+			continue
+		}
+		if err := target.check(ctx); err != nil {
+			return fmt.Errorf("-pprof: %w", err)
+		}
+	}
+	return nil
 }
 
-func (p *plan) newSide(e *endpoint, index, connections int) *side {
+func (p *plan) newSide(index, connections int) *side {
 	var name []string
-	if len(p.urls) == 2 {
+	if len(p.traffic) == 2 {
 		name = append(name, "AB"[index:index+1])
 	}
 	if len(p.connections) > 1 {
 		name = append(name, fmt.Sprintf("c=%d", connections))
 	}
-	run := &Run{Name: strings.Join(name, " "), Method: p.method, URL: service.Redact(e.url), Concurrency: connections}
-	if p.rate.Freq > 0 {
-		run.Rate = float64(p.rate.Freq) / p.rate.Per.Seconds()
+	t := p.traffic[index]
+	run := &Run{
+		Name: strings.Join(name, " "), Method: t.method, URL: t.name,
+		Rate: p.rate, Concurrency: connections, ByRequest: slices.Clone(t.kinds),
 	}
-	return &side{run: run, driver: newDriver(e, p.rate, connections), rec: newRecorder()}
+	return &side{run: run, driver: newDriver(p.client, t, p.rate, connections), rec: newRecorder(len(t.kinds))}
 }
 
 // measure warms the sides up, then runs their rounds, each round in random order.
@@ -102,17 +101,17 @@ func (p *plan) measure(ctx context.Context, sides []*side, progress *progress.Li
 	for i, s := range sides {
 		if p.warmUp > 0 && ctx.Err() == nil {
 			progress.Showf("%swarming up", s.run.prefix())
-			s.driver.round(ctx, quota{time: p.warmUp}, newRecorder())
+			s.driver.round(ctx, quota{time: p.warmUp}, newRecorder(0))
+			s.driver.turns.Store(0) // so that both sides go through a request file in step
 		}
-		if target := p.services[i]; target != nil {
-			s.monitor = newMonitor(ctx, target, p.servesPools[target.String()], s.rec)
+		if target := p.processes[i]; target != nil {
+			s.monitor = newMonitor(ctx, target, s.rec)
 		}
 	}
 	defer progress.Follow(func() string { return describe(sides) })()
 
 	// One process behind both URLs is read around every round, to tell their costs apart.
-	shared := len(sides) == 2 && sides[0].monitor != nil && sides[1].monitor != nil &&
-		p.services[0].String() == p.services[1].String()
+	shared := len(sides) == 2 && p.processes[0] != nil && p.processes[0] == p.processes[1]
 	for _, s := range sides {
 		if s.monitor != nil && !shared {
 			defer s.monitor.watch(ctx)()
@@ -148,7 +147,7 @@ func (p *plan) split(sides []*side) []quota {
 	}
 	whole, least := p.quota, 2*int64(sides[0].run.Concurrency)
 	rounds := min(max(int64(whole.time/(500*time.Millisecond)), usualRounds), mostRounds)
-	if p.rate.Freq > 0 {
+	if p.rate > 0 {
 		whole, least = quota{requests: sides[0].driver.scheduled(whole)}, 1
 	}
 	if whole.requests > 0 {
@@ -168,48 +167,18 @@ func (p *plan) split(sides []*side) []quota {
 }
 
 // finish closes the side's connections and completes its run.
-func (s *side) finish(ctx context.Context) {
+func (s *side) finish(ctx context.Context, g gates) {
 	s.rec.fill(s.run)
 	if s.monitor != nil {
 		s.monitor.fill(ctx, s.run)
 	}
 	s.driver.close()
-	addWarnings(s.run, s.rec, s.driver.endpoint.url.Hostname(), len(s.rounds))
-}
-
-// compare judges b against a, round by round.
-func compare(a, b *side) []Comparison {
-	n := min(len(a.rounds), len(b.rounds))
-	if n == 0 {
-		return nil
+	host, _, _ := net.SplitHostPort(s.driver.traffic.origins[0].address)
+	addWarnings(s.run, s.rec, isLocal(host) || s.driver.client.dial != nil, len(s.rounds))
+	if n := s.run.Statuses.redirects(); n > 0 && !g.expectRedirects {
+		s.run.warn("%s answers were redirects, so their figures are not those of the pages that they lead to. -L follows them.", human.Count(n))
 	}
-	// Failures are often quick, and must not win.
-	failed := func(r *Run) float64 { return float64(r.Errors) / float64(r.Requests) }
-	unlike := max(failed(a.run)-failed(b.run), failed(b.run)-failed(a.run)) > stats.DefaultMargin
-	if unlike {
-		b.run.warn("There is no verdict, since one URL failed much more often than the other.")
+	if n := len(s.driver.traffic.requests); s.run.Requests < int64(n) {
+		s.run.warn("The run ended after %s of the file's %s requests.", human.Count(s.run.Requests), human.Count(int64(n)))
 	}
-	if n < stats.MinRounds {
-		b.run.warn("A verdict takes %d rounds, and this load filled %d. Send more requests.", stats.MinRounds, n)
-	}
-	judge := func(measure string, direction stats.Direction, of func(roundResult) float64) Comparison {
-		ratios := make([]float64, n)
-		for i := range ratios {
-			ratios[i] = stats.Ratio(of(a.rounds[i]), of(b.rounds[i]))
-		}
-		e := stats.Paired(ratios)
-		c := Comparison{measure, a.run.Concurrency, n, e, e.Verdict(stats.DefaultMargin, direction)}
-		if unlike {
-			c.Verdict = stats.Inconclusive
-		}
-		return c
-	}
-	list := []Comparison{
-		judge("p50", stats.LowerIsBetter, func(r roundResult) float64 { return r.p50 }),
-		judge("p99", stats.LowerIsBetter, func(r roundResult) float64 { return r.p99 }),
-	}
-	if a.run.Rate == 0 {
-		list = append(list, judge("perSecond", stats.HigherIsBetter, func(r roundResult) float64 { return r.perSecond }))
-	}
-	return list
 }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"net"
 	"runtime"
 	"time"
 
@@ -9,7 +8,7 @@ import (
 )
 
 // addWarnings says where a finished run may measure something other than the target.
-func addWarnings(run *Run, rec *recorder, host string, rounds int) {
+func addWarnings(run *Run, rec *recorder, local bool, rounds int) {
 	many := func(n int64) bool { return n > 0 && n*100 >= run.Requests } // enough to move p99
 	if rec.abandoned > 0 {
 		run.warn("%s requests were still unanswered after the interrupt, and are not counted.", human.Count(rec.abandoned))
@@ -32,7 +31,6 @@ func addWarnings(run *Run, rec *recorder, host string, rounds int) {
 	const longEnough = 200 * time.Millisecond // for the system's count of CPU time
 	if run.Duration >= longEnough {
 		cores := rec.cpu.Seconds() / run.Duration.Seconds()
-		local := host == "localhost" || net.ParseIP(host).IsLoopback()
 		switch {
 		case cores >= 0.85*float64(runtime.GOMAXPROCS(0)):
 			run.warn("The generator was the limit: it kept %.1f of its %d cores busy. The target may be faster than this shows.",

@@ -23,17 +23,21 @@ type Axis struct {
 	Format func(float64) string // nil: a plain number
 	Whole  bool                 // ticks fall on whole numbers only
 	Binary bool                 // ticks fall on round numbers of KiB, MiB, ...
+	Covers []float64            // values that it spans even where no point lies
 }
 
 // A Series is one named line, or one cloud of dots.
 type Series struct {
 	Name   string
-	Points []Point // those that are not finite are left out
+	Points []Point // one that is not finite breaks the line
 	Dots   bool
 }
 
 // A Point is one value of a [Series].
-type Point struct{ X, Y float64 }
+type Point struct {
+	X, Y  float64
+	Label string // shown beside it, if not empty
+}
 
 func (p Point) finite() bool { return math.Abs(p.X) < 1e300 && math.Abs(p.Y) < 1e300 }
 
@@ -53,6 +57,12 @@ type tick struct {
 type path struct {
 	Name, Class, Data string
 	Colour            int
+	Labels            []label
+}
+
+type label struct {
+	X, Y float64
+	Text string
 }
 
 // HTML returns the chart as a figure with a caption and a legend.
@@ -87,14 +97,17 @@ func (s Series) path(x, y scale) path {
 		out.Class = "dots"
 	}
 	var data strings.Builder
-	for _, p := range s.Points {
+	for i, p := range s.Points {
 		switch {
 		case !p.finite():
-		case out.Class == "dots" || data.Len() == 0:
+		case out.Class == "dots" || i == 0 || !s.Points[i-1].finite():
 			// A stroke of no length shows as its round cap.
 			fmt.Fprintf(&data, "M%g %gh0", x.place(p.X), y.place(p.Y))
 		default:
 			fmt.Fprintf(&data, "L%g %g", x.place(p.X), y.place(p.Y))
+		}
+		if p.finite() && p.Label != "" {
+			out.Labels = append(out.Labels, label{x.place(p.X), y.place(p.Y), p.Label})
 		}
 	}
 	out.Data = data.String()
@@ -114,6 +127,9 @@ func tenths(v float64) float64 { return math.Round(v*10) / 10 }
 
 // fit widens the scale to round numbers and returns its ticks.
 func (s *scale) fit(axis Axis) []tick {
+	for _, v := range axis.Covers {
+		s.include(v)
+	}
 	if s.low > s.high { // no points
 		s.low, s.high = 0, 0
 	}

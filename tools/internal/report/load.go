@@ -1,15 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/repool/repool/tools/internal/cli"
-	"github.com/repool/repool/tools/internal/human"
 	"github.com/repool/repool/tools/internal/load"
 	"github.com/repool/repool/tools/internal/page"
 	"github.com/repool/repool/tools/internal/saved"
@@ -66,11 +65,19 @@ func loadPage(r *load.Result) page.Page {
 	}
 	table := r.Table()
 	body = append(body, page.Heading("Totals"), figuresTable(table[0], table[1:]))
+	for _, run := range r.Runs {
+		if table := run.RequestTable(len(run.ByRequest)); table != nil {
+			body = append(body, figuresTable(table[0], table[1:]))
+		}
+	}
 	if lines := r.ErrorLines(); len(lines) > 0 {
 		body = append(body, page.Heading("Errors"))
 		for _, line := range lines {
 			body = append(body, page.Paragraph(line))
 		}
+	}
+	if chart := sweepChart(r); len(chart.Series) > 0 {
+		body = append(body, page.Heading("As concurrency rises"), chart.HTML())
 	}
 	body = append(body, page.Heading("Over time"), page.Grid(loadCharts(r)...))
 	return page.Page{Title: "repool load", Body: body}
@@ -95,44 +102,18 @@ func figuresTable(head []string, rows [][]string) template.HTML {
 func loadVerdicts(r *load.Result) template.HTML {
 	t := page.Table{Head: []page.Cell{{}, {Text: "verdict"}, {Text: "change", Class: "number"}, {Text: "95% interval", Class: "number"}, {}}}
 	for _, c := range r.Comparisons {
+		change, interval := c.Figures()
+		var plot page.Cell
+		if c.Reason == "" {
+			plot.HTML = page.Interval(c.Estimate, cmp.Or(r.Margin, stats.DefaultMargin), c.Verdict)
+		}
 		t.Rows = append(t.Rows, []page.Cell{
 			{Text: c.Label(len(r.Runs) > 2)},
 			{Text: string(c.Verdict), Class: string(c.Verdict)},
-			{Text: c.Change(), Class: "number"},
-			{Text: c.Interval(), Class: "number"},
-			{HTML: page.Interval(c.Estimate, stats.DefaultMargin, c.Verdict)},
+			{Text: change, Class: "number"},
+			{Text: interval, Class: "number"},
+			plot,
 		})
 	}
 	return t.HTML()
-}
-
-func loadCharts(r *load.Result) []template.HTML {
-	seconds := page.Axis{Label: "seconds"}
-	latency := page.Axis{Whole: true, Format: func(v float64) string { return human.Duration(time.Duration(v)) }}
-	p50 := page.Chart{Title: "Latency p50", X: seconds, Y: latency}
-	p99 := page.Chart{Title: "Latency p99", X: seconds, Y: latency}
-	heap := page.Chart{Title: "Heap of the target, sampled", X: seconds, Y: page.Axis{Binary: true, Format: human.Bytes}}
-	watched := false
-	for _, run := range r.Runs {
-		var medians, tails, bytes []page.Point
-		for _, p := range run.Timeline {
-			medians = append(medians, page.Point{X: p.At.Seconds(), Y: float64(p.P50)})
-			tails = append(tails, page.Point{X: p.At.Seconds(), Y: float64(p.P99)})
-		}
-		if run.Target != nil {
-			watched = true
-			for _, p := range run.Target.Heap {
-				bytes = append(bytes, page.Point{X: p.At.Seconds(), Y: float64(p.Bytes)})
-			}
-		}
-		// A run without samples still takes its place, to keep its colour.
-		p50.Series = append(p50.Series, page.Series{Name: run.Name, Points: medians})
-		p99.Series = append(p99.Series, page.Series{Name: run.Name, Points: tails})
-		heap.Series = append(heap.Series, page.Series{Name: run.Name, Points: bytes})
-	}
-	charts := []template.HTML{p50.HTML(), p99.HTML()}
-	if watched {
-		charts = append(charts, heap.HTML())
-	}
-	return charts
 }

@@ -55,8 +55,8 @@ func loadResult(scale int64) *load.Result {
 	ms := time.Duration(scale) * time.Millisecond
 	run := &load.Run{
 		Method: "GET", URL: "http://shop.test/?q=" + markup, Rate: 100, Duration: 20 * time.Second,
-		Requests: 2000, Errors: 3, PerSecond: 100, Latency: load.Latency{P50: ms, P90: 2 * ms, P99: 4 * ms, P999: 5 * ms, Max: 6 * ms},
-		Causes: []load.Cause{{Cause: "bad\x1b[2J" + markup, Count: 3}},
+		Figures: load.Figures{Requests: 2000, Errors: 3, PerSecond: 100, Latency: load.Latency{P50: ms, P90: 2 * ms, P99: 4 * ms, P999: 5 * ms, Max: 6 * ms}},
+		Causes:  []load.Cause{{Cause: "bad\x1b[2J" + markup, Count: 3}},
 		Target: &load.Target{
 			BytesPerRequest: 1024 * float64(scale), PeakHeap: scale << 22,
 			Pools: []load.Pool{{Name: "bodies" + markup, Kind: "memory", Gets: 100, HitRate: 0.98}},
@@ -114,5 +114,39 @@ func TestLoadPage(t *testing.T) {
 	tab.Screenshot("load-two-urls-narrow")
 	if got := tab.Texts("td.better"); len(got) != 1 || browsertest.Eval[int](tab, "document.documentElement.scrollWidth") > 400 {
 		t.Errorf("the verdicts are %q, or the page is wider than a phone", got)
+	}
+}
+
+func TestOutageAndSweepPage(t *testing.T) {
+	r := loadResult(1)
+	run := r.Runs[0]
+	run.Target, run.Timeline = nil, slices.Delete(run.Timeline, 8, 14)
+	for i := range 21 {
+		p := load.RatePoint{At: time.Duration(i) * time.Second, PerSecond: 100}
+		if i >= 8 && i < 14 {
+			p.PerSecond, p.Errors = 0, 100
+		}
+		run.Throughput = append(run.Throughput, p)
+	}
+	run.ByRequest = []load.RequestFigures{{Line: 3, Method: "GET", URL: markup, Figures: run.Figures}}
+	busier := *run
+	run.Name, run.Concurrency = "c=2", 2
+	busier.Name, busier.Concurrency, busier.PerSecond, busier.Latency.P99 = "c=8", 8, 150, 20*time.Millisecond
+	r.Runs = append(r.Runs, &busier)
+
+	tab := browsertest.Open(t, shown(t, saveAs(t, "sweep.json", r), "-format", "html"))
+	want := []string{"Latency p99 against throughput", "Latency p50", "Latency p99", "Successful requests a second", "Errors a second"}
+	if got := tab.Texts("figcaption"); !slices.Equal(got, want) {
+		t.Errorf("the charts are %q", got)
+	}
+	dots := browsertest.Eval[[][2]float64](tab, `[...document.querySelectorAll(".chart circle")].map(c => [c.cx.baseVal.value, c.cy.baseVal.value])`)
+	if len(dots) != 2 || dots[1][0] <= dots[0][0] || dots[1][1] >= dots[0][1] {
+		t.Errorf("c=8 must lie to the right of c=2 and above it: %v", dots)
+	}
+	if path := browsertest.Eval[string](tab, `document.querySelector(".grid path").getAttribute("d")`); strings.Count(path, "M") != 2 {
+		t.Errorf("the latency must have a gap at the outage: %s", path)
+	}
+	if !slices.Contains(tab.Texts("td"), "GET "+markup) {
+		t.Error("the request has no row")
 	}
 }

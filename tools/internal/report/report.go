@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/repool/repool/tools/internal/cli"
+	"github.com/repool/repool/tools/internal/input"
 	"github.com/repool/repool/tools/internal/saved"
 )
 
@@ -84,26 +85,12 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	return k.show(cmd, files)
 }
 
-// read reads one file. It gives up when ctx ends, as a terminal or a pipe may
-// never reach its end.
 func read(ctx context.Context, cmd *cli.Command, path string) (*saved.File, error) {
-	var file *saved.File
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if path == "-" {
-			file, err = saved.ReadFrom("standard input", cmd.Root().Reader)
-		} else {
-			file, err = saved.Read(path)
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return file, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	f, err := input.Read(ctx, path, cmd.Root().Reader, saved.MaxSize)
+	if err != nil {
+		return nil, err
 	}
+	return saved.Parse(f)
 }
 
 // madeBy returns the command whose results f holds. Text that no command saved

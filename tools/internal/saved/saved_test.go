@@ -8,12 +8,16 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/repool/repool/tools/internal/input"
 )
 
 type result struct {
 	Header
 	Value float64 `json:"value"`
 }
+
+func parse(text string) (*File, error) { return Parse(&input.File{Name: "f", Data: []byte(text)}) }
 
 func readValue(t *testing.T, path string) float64 {
 	t.Helper()
@@ -92,7 +96,7 @@ func TestReadAsPeopleSaveIt(t *testing.T) {
 		"reordered": `  {"value":7,"later":[{}],"command":"load","version":1}`,
 		"in a log":  "$ repool load\n{not json}\n{\"level\":\"info\",\"version\":3}\n" + clean + "exit status 1\n",
 	} {
-		f, err := ReadFrom(name, strings.NewReader(text))
+		f, err := parse(text)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue
@@ -105,7 +109,7 @@ func TestReadAsPeopleSaveIt(t *testing.T) {
 
 func TestReadOtherText(t *testing.T) {
 	const text = "{\"msg\":\"up\",\"version\":\"1.2\"}\n{\"command\":\"get\"}\nBenchmarkX 1 1 ns/op\n{\"cut"
-	f, err := ReadFrom("f", strings.NewReader(text))
+	f, err := parse(text)
 	if err != nil || f.Command != "" || string(f.Data) != text {
 		t.Errorf("got %+v, %v", f, err)
 	}
@@ -120,9 +124,9 @@ func TestReadRefuses(t *testing.T) {
 		`{"version": 1}`:                         `no "command"`,
 		`{"name": "x"}`:                          `no "version"`,
 		`{"version": 1, "command": "bench", "re`: "cut short",
-		"log\n{\"version\": 1,\n,}":              "f:3: damaged JSON",
+		"log\n{\"version\": 1, \"command\": \"load\",\n,}": "f:3: damaged JSON",
 	} {
-		if _, err := ReadFrom("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/repool/repool/tools/internal/input"
 	"github.com/repool/repool/tools/internal/saved"
 )
 
@@ -22,7 +23,7 @@ ok  	example.com/codec	3.1s
 `
 
 func load(text string) (*Result, error) {
-	f, err := saved.ReadFrom("f", strings.NewReader(text))
+	f, err := saved.Parse(&input.File{Name: "f", Data: []byte(text)})
 	if err != nil {
 		return nil, err
 	}
