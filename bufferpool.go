@@ -76,7 +76,7 @@ func (p *BufferPool) setUp() *buffers {
 	if p.Dirty {
 		s.smallSize = smallObject
 	}
-	s.Init(set, engine.Config{StackBytes: objectStackBytes, SmallSize: s.smallSize, Slots: true})
+	s.Init(set, engine.Config{OneBin: true, StackBytes: objectStackBytes, SmallSize: s.smallSize, Slots: true})
 	if poolcore.Publish(&p.state, s, &s.Core, p.Name) && engine.Inline {
 		p.quickBelow.Store(uintptr(min(s.MaxSize, s.smallSize) + 1))
 	}

@@ -60,7 +60,7 @@ func (f *objectFront[T]) setUp(set *poolcore.Settings, vt *valueType, options ob
 		set.Refuse("MaxSize and MaxBytes cannot see the slices, maps or pointers in a %v; set Size to return the bytes that a value holds", vt.target)
 	}
 	s := &objects[T]{valueType: vt, objectOptions: options}
-	config := engine.Config{StackBytes: objectStackBytes, SmallSize: smallObject, Unchecked: options.unchecked}
+	config := engine.Config{OneBin: true, StackBytes: objectStackBytes, SmallSize: smallObject, Unchecked: options.unchecked}
 	config.Slots = vt.nilable && unsafe.Sizeof(*new(T)) == unsafe.Sizeof(uintptr(0))
 	if s.sizeOf == nil {
 		config.UniformSize = vt.size

@@ -118,7 +118,7 @@ func (p *Pool[T]) Put(v T) {
 		p.Reset(v)
 		i = proc.Pin()
 	} else if path >= minZeroedInline {
-		if i = proc.Pin(); proc.Marking() {
+		if i = proc.Pin(); marking() {
 			i = p.zeroUnpinned(v)
 		} else if path <= 64 {
 			zeroUpTo64(*(*unsafe.Pointer)(unsafe.Pointer(&v)), uintptr(path))

@@ -43,7 +43,7 @@ func TestZeroPoolZeroes(t *testing.T) {
 func zeroesExactly[S any](t *testing.T) {
 	t.Helper()
 	var pool repool.Pool[*S]
-	for range 4 { // the first Puts take other paths
+	for range 40 { // the first Puts take other paths
 		pool.Get()
 		between := new(struct {
 			before [64]byte
@@ -93,8 +93,8 @@ func TestShortLivedPoolAllocatesLittle(t *testing.T) {
 		pool := &repool.Pool[*object]{Dirty: true}
 		pool.Put(pool.Get())
 	})
-	if allocs > 5 {
-		t.Errorf("%v allocations, want at most 5, as with sync.Pool", allocs)
+	if allocs > 3 {
+		t.Errorf("%v allocations, want 3: the pool, its state and the value", allocs)
 	}
 }
 

@@ -47,11 +47,11 @@ const sliceStackBytes = 128 << 10
 // first element; its size gives the capacity. Class 0 has no slices, so its bin
 // counts the calls that have no class.
 type arrays[E any] struct {
+	bins     [sizeclass.Count]engine.Bin[*E]
 	maxLen   int  // of a slice that is kept; the class that would pass it stops at it
 	quickLen uint // the fast Put takes capacities from 1 to this
 	clears   bool // Put clears the elements
 	pointers bool // they hold pointers
-	bins     [sizeclass.Count]engine.Bin[*E]
 	poolcore.Core[*E]
 }
 
@@ -70,7 +70,7 @@ func (p *SlicePool[E]) setUp() *arrays[E] {
 	if size := elemSize[E](); size > 0 { // else there is no storage to keep
 		s.maxLen = min(s.MaxSize/size, sizeclass.Max, math.MaxInt/size/2)
 	}
-	if s.quickLen = uint(s.maxLen); s.maxLen != sizeclass.Len(sizeclass.Down(s.maxLen)) {
+	if s.quickLen = uint(s.maxLen); s.maxLen > 0 && s.maxLen != sizeclass.Len(sizeclass.Down(s.maxLen)) {
 		s.quickLen-- // maxLen cuts a class short, and is not rounded down
 	}
 	poolcore.Publish(&p.state, s, &s.Core, p.Name)
@@ -84,9 +84,16 @@ func (p *SlicePool[E]) ready() *arrays[E] {
 	return p.setUp()
 }
 
-// quickClass is sizeclass.Down. Generic code is compiled in the user's package,
-// where only functions of packages that it imports can be inlined.
-func quickClass(n int) int { return sizeclass.Down(n) }
+// classUp and classDown let the user's package, where generic code is compiled,
+// inline functions of a package that it does not import.
+func classUp(n int) int   { return sizeclass.Up(n) }
+func classDown(n int) int { return sizeclass.Down(n) }
+
+// A sliceHeader is a slice, for the fast path to build without checks.
+type sliceHeader struct {
+	first    unsafe.Pointer
+	len, cap int
+}
 
 func elemSize[E any]() int { return int(unsafe.Sizeof(*(*E)(nil))) }
 
@@ -106,19 +113,19 @@ func (p *SlicePool[E]) Get(n int) []E {
 		return p.getSlow(n)
 	}
 	if s := p.state.Load(); s != nil && uint(n-1) < uint(s.maxLen) {
-		bin := &s.bins[quickClass(n-1)+1].View
+		bin := (*engine.Bin[*E])(unsafe.Add(unsafe.Pointer(&s.bins), uintptr(classUp(n))*unsafe.Sizeof(s.bins[0])))
 		if i := proc.Pin(); bin.Has(i) {
 			own := bin.At(i)
 			if first := (*E)(own.Peek()); first != nil {
 				size := own.Size()
 				own.Take()
 				proc.Unpin()
-				return unsafe.Slice(first, uintptr(size)/max(unsafe.Sizeof(*first), 1))[:n]
+				return *(*[]E)(unsafe.Pointer(&sliceHeader{unsafe.Pointer(first), n, int(uintptr(size) / max(unsafe.Sizeof(*first), 1))}))
 			}
 			if cells := own.Cells(); cells != nil && own.CanPop() {
 				first, size := own.Pop(cells)
 				proc.Unpin()
-				return unsafe.Slice(first, uintptr(size)/max(unsafe.Sizeof(*first), 1))[:n]
+				return *(*[]E)(unsafe.Pointer(&sliceHeader{unsafe.Pointer(first), n, int(uintptr(size) / max(unsafe.Sizeof(*first), 1))}))
 			}
 		}
 		proc.Unpin()
@@ -177,7 +184,7 @@ func (p *SlicePool[E]) Put(s []E) {
 	}
 	first := unsafe.SliceData(s)
 	size := cap(s) * int(unsafe.Sizeof(*first))
-	bin := &a.bins[quickClass(cap(s))].View
+	bin := (*engine.Bin[*E])(unsafe.Add(unsafe.Pointer(&a.bins), uintptr(classDown(cap(s)))*unsafe.Sizeof(a.bins[0])))
 	if i := proc.Pin(); bin.Has(i) {
 		own := bin.At(i)
 		if own.CanFill(size) {
@@ -193,7 +200,12 @@ func (p *SlicePool[E]) Put(s []E) {
 		}
 	}
 	proc.Unpin()
-	a.Store.Put(&a.bins[sizeclass.Down(cap(s))], engine.Item[*E]{Value: first, Size: size})
+	p.keep(bin, first, size)
+}
+
+//go:noinline
+func (p *SlicePool[E]) keep(bin *engine.Bin[*E], first *E, size int) {
+	p.state.Load().Store.Put(bin, engine.Item[*E]{Value: first, Size: size})
 }
 
 // putSlow is Put, on behalf of the method named call.

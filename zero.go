@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/repool/repool/internal/engine"
+	"github.com/repool/repool/internal/proc"
 )
 
 // zero zeroes the target at p, whatever the collector is doing.
@@ -31,23 +32,31 @@ const (
 	maxZeroedInline = 256
 )
 
+// marking is proc.Marking. Generic code is compiled in the user's package, where
+// only functions of packages that it imports can be inlined.
+func marking() bool { return proc.Marking() }
+
 // zeroUpTo64 zeroes n bytes, from 8 to 64.
 func zeroUpTo64(p unsafe.Pointer, n uintptr) {
-	end := unsafe.Add(p, n)
 	if n > 32 {
-		*(*[32]byte)(p), *(*[32]byte)(unsafe.Add(end, -32)) = [32]byte{}, [32]byte{}
+		*(*[32]byte)(p) = [32]byte{}
+		*(*[32]byte)(unsafe.Add(p, n-32)) = [32]byte{}
 	} else if n > 16 {
-		*(*[16]byte)(p), *(*[16]byte)(unsafe.Add(end, -16)) = [16]byte{}, [16]byte{}
+		*(*[16]byte)(p) = [16]byte{}
+		*(*[16]byte)(unsafe.Add(p, n-16)) = [16]byte{}
 	} else {
-		*(*[8]byte)(p), *(*[8]byte)(unsafe.Add(end, -8)) = [8]byte{}, [8]byte{}
+		*(*[8]byte)(p) = [8]byte{}
+		*(*[8]byte)(unsafe.Add(p, n-8)) = [8]byte{}
 	}
 }
 
 // zeroUpTo256 zeroes n bytes, from 65 to 256.
 func zeroUpTo256(p unsafe.Pointer, n uintptr) {
-	end := unsafe.Add(p, n)
-	*(*[64]byte)(p), *(*[64]byte)(unsafe.Add(end, -64)) = [64]byte{}, [64]byte{}
 	if n > 128 {
-		*(*[64]byte)(unsafe.Add(p, 64)), *(*[64]byte)(unsafe.Add(end, -128)) = [64]byte{}, [64]byte{}
+		*(*[128]byte)(p) = [128]byte{}
+		*(*[128]byte)(unsafe.Add(p, n-128)) = [128]byte{}
+	} else {
+		*(*[64]byte)(p) = [64]byte{}
+		*(*[64]byte)(unsafe.Add(p, n-64)) = [64]byte{}
 	}
 }

@@ -25,6 +25,7 @@ type binState[T any] struct {
 	demand  demand
 	borrows atomic.Uint32 // Gets that found the bin empty and could borrow
 	next    *Bin[T]       // in the store's list; never changes
+	_       [16]byte      // fills a cache line, since every P writes to it
 }
 
 // mayHave reports, without a lock, whether the caller's P could find a value.
@@ -67,33 +68,29 @@ func (s *Store[T]) mayBorrow(b *Bin[T]) bool {
 //go:norace
 func (s *Store[T]) grow(b *Bin[T], i int) {
 	s.mu.Lock()
-	if old := b.lockAll(); i < len(old) {
-		unlockAll(old)
-	} else {
-		if b.state == nil {
-			s.addBin(b)
-		}
-		all := make([]PerP[T], max(i+1, runtime.GOMAXPROCS(0), 2*len(old)))
-		for i := range all {
-			all[i].index = i
-		}
-		for i := range old {
-			all[i].supersede(&old[i])
-		}
-		b.set(all)
-		unlockAll(old)
-	}
+	s.growLocked(b, i)
 	s.mu.Unlock()
 }
 
-// addBin enters a bin in the store's list. The caller holds s.mu.
-//
 //go:norace
-func (s *Store[T]) addBin(b *Bin[T]) {
-	if b.state = &s.first; s.lastUsed != nil {
-		b.state = new(binState[T])
+func (s *Store[T]) growLocked(b *Bin[T], i int) {
+	if b.Has(i) {
+		return
 	}
-	b.state.next, s.lastUsed = s.lastUsed, b
+	old := b.lockAll()
+	all := make([]PerP[T], max(i+1, runtime.GOMAXPROCS(0), 2*len(old)))
+	for i := range all {
+		all[i].index = i
+	}
+	for i := range old {
+		all[i].supersede(&old[i])
+	}
+	if b.state == nil {
+		b.state, s.lastUsed = &binState[T]{next: s.lastUsed}, b
+		s.inherit(b, &all[0])
+	}
+	b.set(all)
+	unlockAll(old)
 }
 
 // supersede makes a new PerP follow a locked one. The shared list moves at once.

@@ -61,6 +61,7 @@ func TestAgainstModel(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		c := Config{StackBytes: 1000, UniformSize: 40 * int(seed%2), MaxBytes: []int64{0, 500, 20_000}[seed%3]}
 		bins := 1 + int(seed/6%2)*2
+		c.OneBin = bins == 1
 		s := newStore(bins, c)
 		idle := make(map[*value]bool)
 		var want registry.MemoryStats
@@ -306,6 +307,25 @@ func TestValuesSurviveMorePs(t *testing.T) {
 	}
 	if got, want := s.Stats(), (registry.MemoryStats{Gets: 101, Hits: 100, Puts: 100}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestYoungStoreLosesNothingWhenItGrows(t *testing.T) {
+	needFastPath(t)
+	for uses := range uint64(youngCalls) {
+		s, v := newStore(1, Config{StackBytes: 1000, Slots: true, OneBin: true}), &value{size: 5}
+		for use := range uses + 1 {
+			if it, ok := s.Get(&s.bins[0]); ok != (use > 0) || ok && it.Value != v {
+				t.Fatalf("use %d got %+v, %v", use, it, ok)
+			}
+			put(s, v)
+		}
+		if young := !s.bins[0].Has(0); young != (2*(uses+1) <= youngCalls) {
+			t.Errorf("after %d uses, young is %v", uses+1, young)
+		}
+		if got, want := s.Stats(), (registry.MemoryStats{Gets: uses + 1, Hits: uses, Puts: uses + 1, Idle: 1, IdleBytes: 5}); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
 	}
 }
 

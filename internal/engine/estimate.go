@@ -44,6 +44,9 @@ type turnover struct {
 //
 //go:norace
 func (s *Store[T]) PutEstimated(b *Bin[T], it Item[T], e Estimate) {
+	if s.putYoung(b, it) {
+		return
+	}
 	race.Disable()
 	p := s.enter(b)
 	m := &p.measuring

@@ -117,6 +117,7 @@ func (s *Store[T]) Stats() (st registry.MemoryStats) {
 	var total counts
 	st.Idle, st.IdleBytes = s.quarantine.size()
 	s.mu.Lock()
+	s.endYouth()
 	for b := s.lastUsed; b != nil; b = b.state.next {
 		all := b.lockAll()
 		for i := range all {

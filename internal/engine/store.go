@@ -51,6 +51,7 @@ const (
 // Config says how much a store keeps, and for how long.
 type Config struct {
 	Slots       bool          // every value is a single non-nil pointer, so it may use a Slot
+	OneBin      bool          // it will only ever be given one bin
 	Unchecked   bool          // a checked build does not hold values back
 	UniformSize int           // the size of every value; 0: they vary
 	StackBytes  int           // most bytes in one private stack, unless its P is busy
@@ -66,6 +67,7 @@ type Config struct {
 type Store[T any] struct {
 	// Set by Init.
 	slots          bool
+	beginsYoung    bool
 	uniformSize    int
 	smallSize      int
 	maxStackedSize int // of a value that starts a private stack
@@ -80,11 +82,11 @@ type Store[T any] struct {
 	awake  atomic.Bool
 	sweeps atomic.Uint32
 
-	// mu guards the list of bins. It is held to give a bin more PerPs, and to
+	// mu guards the next three fields. It is held to give a bin more PerPs, and to
 	// visit all of a bin's PerPs.
 	mu       sync.Mutex
-	lastUsed *Bin[T]     // the bins that were ever used, linked from the latest
-	first    binState[T] // of the first of them
+	lastUsed *Bin[T] // the bins that were ever used, linked from the latest
+	young    young[T]
 	turnover turnover
 
 	unasked   atomic.Int64 // the part of the allowance that is spent; see demand.go
@@ -99,6 +101,7 @@ func (s *Store[T]) Init(c Config) {
 	s.uniformSize, s.smallSize = c.UniformSize, c.SmallSize
 	s.maxStackedSize, s.stackBytes, s.busyStackBytes = c.StackBytes, c.StackBytes, busyFactor*c.StackBytes
 	s.slots = Inline && c.Slots && c.MaxBytes == 0 && c.UniformSize <= maxSlotSize
+	s.beginsYoung = Inline && c.OneBin && c.MaxBytes == 0
 	if c.MaxBytes > 0 {
 		s.budget = newBudget(c.MaxBytes)
 		// A stack that may hold only a few values is not worth its batch, so under
@@ -125,6 +128,9 @@ type Item[T any] struct {
 //
 //go:norace
 func (s *Store[T]) Get(b *Bin[T], others ...Bin[T]) (it Item[T], ok bool) {
+	if it, ok, done := s.getYoung(b); done {
+		return it, ok
+	}
 	s.advanceQuarantine()
 	race.Disable()
 	if len(others) == 0 || b.mayHave() {
@@ -166,6 +172,9 @@ func (s *Store[T]) Put(b *Bin[T], it Item[T]) {
 			}
 		}
 		proc.Unpin()
+	}
+	if s.putYoung(b, it) {
+		return
 	}
 	race.Disable()
 	s.finishPut(b, s.enter(b), it, placement{weight: it.Size, stacked: it.Size})

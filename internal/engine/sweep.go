@@ -66,6 +66,7 @@ func (s *Store[T]) Clear() {
 func (s *Store[T]) expire(maxAge int, ageDemand bool) (left bool) {
 	left = s.expireQuarantine(maxAge)
 	s.mu.Lock()
+	s.endYouth()
 	for b := s.lastUsed; b != nil; b = b.state.next {
 		all := b.lockAll()
 		var gets uint64

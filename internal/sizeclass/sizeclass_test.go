@@ -3,16 +3,19 @@ package sizeclass
 import "testing"
 
 func TestClasses(t *testing.T) {
-	if Len(Count-1) != Max {
-		t.Fatalf("the last class has length %d, want %d", Len(Count-1), Max)
+	lengths := []int{1, 2, 3}
+	for shift := 0; 4<<shift < Max; shift++ {
+		lengths = append(lengths, 4<<shift, 5<<shift, 6<<shift, 7<<shift)
 	}
-	for class := 1; class < Count; class++ {
-		n, below := Len(class), Len(class-1)
-		if n <= below || n > 8 && n-below > below/4 {
-			t.Errorf("class %d has length %d after %d", class, n, below)
-		}
-		if Down(n) != class || Down(n-1) != class-1 || Up(n) != class || Up(below+1) != class {
+	below, belowClass := 0, 0
+	for _, n := range append(lengths, Max) {
+		class := Up(n)
+		if class <= belowClass || Len(class) != n || Down(n) != class || Up(below+1) != class || n > 1 && Down(n-1) != belowClass {
 			t.Errorf("class %d: lengths %d to %d are sorted wrongly", class, below+1, n)
 		}
+		below, belowClass = n, class
+	}
+	if belowClass != Count-1 {
+		t.Errorf("the last class is %d, want %d", belowClass, Count-1)
 	}
 }

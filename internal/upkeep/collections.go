@@ -1,8 +1,10 @@
 package upkeep
 
 import (
+	"maps"
 	"runtime"
 	"runtime/metrics"
+	"slices"
 )
 
 // A sentinel is made only to be collected. It holds a pointer, so that it never
@@ -29,24 +31,23 @@ func (set *scheduleSet) collected() {
 		reach.Store(procs)
 	}
 
-	var due []*schedule
+	set.visiting.Lock()
+	defer set.visiting.Unlock()
 	set.mu.Lock()
-	for _, s := range set.byPeriod {
-		if set.start(s); short || shrunk || len(s.members) >= max(s.purgeAt, 64) {
-			due = append(due, s)
-		}
+	all := slices.Collect(maps.Values(set.byPeriod))
+	for _, s := range all {
+		set.start(s)
 	}
 	set.watching = false
 	set.watchCollections()
 	set.mu.Unlock()
 
-	for _, s := range due {
-		set.visit(s, func(m *Member) bool {
-			if short || shrunk {
-				m.collected(short)
-			}
-			return true
-		})
+	for _, s := range all {
+		if set.disband(s, short || shrunk); short || shrunk {
+			set.visit(s, func(m *Member) bool { m.collected(short); return true })
+		} else if len(s.members) == 0 || len(s.members) >= s.purgeAt {
+			set.visit(s, func(*Member) bool { return true })
+		}
 	}
 }
 

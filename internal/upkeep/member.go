@@ -2,15 +2,14 @@
 // timer, and after a collection that finds memory short.
 //
 // It holds pools weakly and keeps no goroutine. Pools with the same period share
-// one timer, so a pool's upkeep costs it a weak pointer and nothing else. With no
-// pool awake, the package does nothing at all.
+// one timer, and new pools share a weak pointer, so upkeep costs a short-lived pool
+// next to nothing. With no pool awake, the package does nothing at all.
 package upkeep
 
 import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"weak"
 
 	"github.com/repool/repool/internal/race"
 )
@@ -36,7 +35,12 @@ type Member struct {
 
 	mu     sync.Mutex // guards listed; held during Rouse and Sweep
 	listed bool       // in the schedule of its period
+
+	cohort *cohort // guarded by scheduleSet.mu while the cohort is open, and then by its visiting
 }
+
+//go:norace
+func (m *Member) setCohort(c *cohort) { m.cohort = c }
 
 // Init prepares m to have pool swept every period, or never if that is 0.
 //
@@ -50,13 +54,10 @@ func (m *Member) Init(pool Pool, period time.Duration) { m.pool, m.period = pool
 //go:norace
 func (m *Member) Wake() {
 	m.lock()
-	var ref weak.Pointer[Member] // none, if it is listed
-	if !m.listed {
-		m.listed, ref = true, weak.Make(m)
-	}
-	if schedules.join(m.period, ref) {
+	if schedules.join(m, m.period, m.listed) {
 		m.pool.Rouse()
 	}
+	m.listed = true
 	m.unlock()
 }
 

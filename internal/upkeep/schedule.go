@@ -11,11 +11,11 @@ import (
 var schedules scheduleSet
 
 type scheduleSet struct {
-	// visiting is held while a schedule's members are taken out to be visited, so
-	// that one visit misses none for another. It is taken before a Member's lock.
+	// visiting is held during a sweep, and after a collection. It is taken before a
+	// Member's lock.
 	visiting sync.Mutex
 
-	mu       sync.Mutex // guards the rest, and the schedules; taken after a Member's lock
+	mu       sync.Mutex // guards the rest; taken after a Member's lock
 	byPeriod map[time.Duration]*schedule
 	watching bool // a sentinel is waiting to be collected
 }
@@ -23,15 +23,22 @@ type scheduleSet struct {
 // A schedule is the pools that are swept at the same period. A pool that joins has
 // its first sweep early, and each later one at least a period after the last.
 type schedule struct {
-	period  time.Duration
+	period time.Duration
+
+	// Guarded by scheduleSet.mu.
 	timer   *time.Timer // nil if the period is 0, or all members joined in bubbles
-	members []weak.Pointer[Member]
-	purgeAt int // the number of members at which the collected ones are removed
+	cohorts []weak.Pointer[cohort]
+	older   int     // how many of them were there after the last collection
+	open    *cohort // has room, and is not among them
+
+	// Guarded by scheduleSet.visiting.
+	members []weak.Pointer[Member] // apart from those in cohorts
+	purgeAt int                    // the number of members at which the collected ones are removed
 }
 
-// join adds a member, unless ref is zero, and reports whether the sweeps that its
+// join adds a member, unless it is listed, and reports whether the sweeps that its
 // period calls for are certain to come.
-func (set *scheduleSet) join(period time.Duration, ref weak.Pointer[Member]) bool {
+func (set *scheduleSet) join(m *Member, period time.Duration, listed bool) bool {
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	s := set.byPeriod[period]
@@ -42,8 +49,8 @@ func (set *scheduleSet) join(period time.Duration, ref weak.Pointer[Member]) boo
 		s = &schedule{period: period}
 		set.byPeriod[period] = s
 	}
-	if ref != (weak.Pointer[Member]{}) {
-		s.members = append(s.members, ref)
+	if !listed {
+		s.add(m)
 	}
 	set.watchCollections()
 	return set.start(s)
@@ -69,6 +76,9 @@ func onRealClock() bool {
 }
 
 func (set *scheduleSet) sweep(s *schedule) {
+	set.visiting.Lock()
+	defer set.visiting.Unlock()
+	set.disband(s, true)
 	set.visit(s, (*Member).sweep)
 	set.mu.Lock()
 	defer set.mu.Unlock()
@@ -78,31 +88,24 @@ func (set *scheduleSet) sweep(s *schedule) {
 }
 
 // visit calls stays for each member of s that has not been collected, and keeps
-// those for which it is true. It ends a schedule that has none left.
+// those for which it is true. It ends a schedule that has none left. The caller
+// holds set.visiting.
 //
 // A visit during a collection keeps an unreachable pool alive until the next, so
 // members are not visited without a reason.
 func (set *scheduleSet) visit(s *schedule, stays func(*Member) bool) {
-	set.visiting.Lock()
-	defer set.visiting.Unlock()
-	set.mu.Lock()
-	members := s.members
-	s.members = nil
-	set.mu.Unlock()
-
-	members = slices.DeleteFunc(members, func(ref weak.Pointer[Member]) bool {
+	s.members = slices.DeleteFunc(s.members, func(ref weak.Pointer[Member]) bool {
 		m := ref.Value()
 		return m == nil || !stays(m)
 	})
-	if len(members) < cap(members)/8 {
-		members = append([]weak.Pointer[Member](nil), members...)
+	if len(s.members) < cap(s.members)/8 {
+		s.members = append([]weak.Pointer[Member](nil), s.members...)
 	}
+	s.purgeAt = 2*len(s.members) + 64
 
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	s.members = append(members, s.members...)
-	s.purgeAt = 2*len(members) + 64
-	if len(s.members) == 0 && set.byPeriod[s.period] == s {
+	if len(s.members)+len(s.cohorts) == 0 && s.open == nil && set.byPeriod[s.period] == s {
 		delete(set.byPeriod, s.period)
 		if s.timer != nil {
 			s.timer.Stop()

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 )
 
 // A fakePool reports each call, and wants as many sweeps as it is given.
@@ -58,7 +59,7 @@ func listed(period time.Duration) int {
 	schedules.mu.Lock()
 	defer schedules.mu.Unlock()
 	if s := schedules.byPeriod[period]; s != nil {
-		return len(s.members)
+		return len(s.members) + len(s.cohorts)*len(cohort{}.members)
 	}
 	return -1
 }
@@ -99,6 +100,15 @@ func TestCollectedPoolsDoNotPileUp(t *testing.T) {
 		}
 		return listed(time.Hour) < 500
 	})
+}
+
+func TestLivePoolDoesNotKeepItsCohort(t *testing.T) {
+	live, dead := newFake(1, time.Minute), newFake(1, time.Minute)
+	live.Wake()
+	dead.Wake()
+	ref := weak.Make(dead)
+	collectUntil(t, func() bool { return ref.Value() == nil })
+	runtime.KeepAlive(live)
 }
 
 func TestRetiredPsAndShortMemory(t *testing.T) {
