@@ -47,11 +47,11 @@ const sliceStackBytes = 128 << 10
 // first element; its size gives the capacity. Class 0 has no slices, so its bin
 // counts the calls that have no class.
 type arrays[E any] struct {
-	bins     [sizeclass.Count]engine.Bin[*E]
 	maxLen   int  // of a slice that is kept; the class that would pass it stops at it
 	quickLen uint // the fast Put takes capacities from 1 to this
 	clears   bool // Put clears the elements
 	pointers bool // they hold pointers
+	bins     [sizeclass.Count]engine.Bin[*E]
 	poolcore.Core[*E]
 }
 
@@ -112,9 +112,10 @@ func (p *SlicePool[E]) Get(n int) []E {
 	if !engine.Inline {
 		return p.getSlow(n)
 	}
+	_ = p.Dirty // a nil p must panic before the pin
+	i := proc.Pin()
 	if s := p.state.Load(); s != nil && uint(n-1) < uint(s.maxLen) {
-		bin := (*engine.Bin[*E])(unsafe.Add(unsafe.Pointer(&s.bins), uintptr(classUp(n))*unsafe.Sizeof(s.bins[0])))
-		if i := proc.Pin(); bin.Has(i) {
+		if bin := (*engine.Bin[*E])(unsafe.Add(unsafe.Pointer(&s.bins), uintptr(classUp(n))*unsafe.Sizeof(s.bins[0]))); bin.Has(i) {
 			own := bin.At(i)
 			if first := (*E)(own.Peek()); first != nil {
 				size := own.Size()
@@ -128,8 +129,8 @@ func (p *SlicePool[E]) Get(n int) []E {
 				return *(*[]E)(unsafe.Pointer(&sliceHeader{unsafe.Pointer(first), n, int(uintptr(size) / max(unsafe.Sizeof(*first), 1))}))
 			}
 		}
-		proc.Unpin()
 	}
+	proc.Unpin()
 	return p.getSlow(n)
 }
 
@@ -182,10 +183,10 @@ func (p *SlicePool[E]) Put(s []E) {
 	if a.clears {
 		clear(s[:cap(s)])
 	}
+	i := proc.Pin()
 	first := unsafe.SliceData(s)
 	size := cap(s) * int(unsafe.Sizeof(*first))
-	bin := (*engine.Bin[*E])(unsafe.Add(unsafe.Pointer(&a.bins), uintptr(classDown(cap(s)))*unsafe.Sizeof(a.bins[0])))
-	if i := proc.Pin(); bin.Has(i) {
+	if bin := (*engine.Bin[*E])(unsafe.Add(unsafe.Pointer(&a.bins), uintptr(classDown(cap(s)))*unsafe.Sizeof(a.bins[0]))); bin.Has(i) {
 		own := bin.At(i)
 		if own.CanFill(size) {
 			own.SetSize(size)
@@ -200,12 +201,14 @@ func (p *SlicePool[E]) Put(s []E) {
 		}
 	}
 	proc.Unpin()
-	p.keep(bin, first, size)
+	a.keep(first, cap(s))
 }
 
+// keep is what is left of Put when the fast path has no room.
+//
 //go:noinline
-func (p *SlicePool[E]) keep(bin *engine.Bin[*E], first *E, size int) {
-	p.state.Load().Store.Put(bin, engine.Item[*E]{Value: first, Size: size})
+func (a *arrays[E]) keep(first *E, capacity int) {
+	a.Store.Put(&a.bins[sizeclass.Down(capacity)], engine.Item[*E]{Value: first, Size: capacity * elemSize[E]()})
 }
 
 // putSlow is Put, on behalf of the method named call.

@@ -22,10 +22,11 @@ type Bin[T any] struct {
 
 // binState is what a bin needs only once it is used.
 type binState[T any] struct {
-	demand  demand
-	borrows atomic.Uint32 // Gets that found the bin empty and could borrow
-	next    *Bin[T]       // in the store's list; never changes
-	_       [16]byte      // fills a cache line, since every P writes to it
+	demand   demand
+	borrows  atomic.Uint32 // Gets that found the bin empty and could borrow
+	next     *Bin[T]       // in the store's list; never changes
+	turnover turnover
+	_        [cacheLine - 80]byte // every P writes to it
 }
 
 // mayHave reports, without a lock, whether the caller's P could find a value.

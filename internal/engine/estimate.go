@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/repool/repool/internal/race"
+import (
+	"sync/atomic"
+
+	"github.com/repool/repool/internal/race"
+)
 
 // A pool may not be told the size of values that can grow. It estimates their size
 // on the slow path, and the store keeps each P there for measuredPuts after each
@@ -33,9 +37,12 @@ type measuring struct {
 func (m *measuring) on() bool { return m.left > 0 }
 
 // turnover is the state of a store's replacement of values that it cannot see.
-// Store.mu guards it.
 type turnover struct {
-	gets  uint64 // the store's Gets at the last one
+	toReplace atomic.Int64 // Puts to drop
+	metHidden atomic.Bool  // since the last turnover
+
+	// Only sweeps use these, one at a time.
+	gets  uint64 // the store's Gets at the last turnover
 	sweep uint32 // and its sweeps
 }
 
@@ -49,19 +56,19 @@ func (s *Store[T]) PutEstimated(b *Bin[T], it Item[T], e Estimate) {
 	}
 	race.Disable()
 	p := s.enter(b)
-	m := &p.measuring
+	m, t := &p.measuring, &b.state.turnover
 	if sweep := s.sweeps.Load() + 1; m.sweep != sweep {
 		m.sweep, m.left = sweep, max(m.left, measuredPuts)
 	}
 	how := placement{weight: e.Size, stacked: e.Size, slowPath: m.on()}
 	if e.Hidden {
 		how.weight = max(e.Size, hiddenWeight)
-		if !s.metHidden.Load() {
-			s.metHidden.Store(true)
+		if !t.metHidden.Load() {
+			t.metHidden.Store(true)
 		}
 	}
 
-	drop := e.Hidden && s.toReplace.Load() > 0 && s.toReplace.Add(-1) >= 0
+	drop := e.Hidden && t.toReplace.Load() > 0 && t.toReplace.Add(-1) >= 0
 	if m.on() {
 		drop = drop || e.Size > s.smallSize && s.judge(b, p, m.puts, e.Size, UseUnknown)
 		m.left--
@@ -85,20 +92,23 @@ func (s *Store[T]) PutEstimated(b *Bin[T], it Item[T], e Estimate) {
 //
 //go:norace
 func (s *Store[T]) turnoverDue(sweeps uint32) bool {
-	s.toReplace.Store(0)
-	if !s.metHidden.Load() {
+	s.mu.Lock()
+	b := s.lastUsed
+	s.mu.Unlock()
+	if b == nil {
+		return false
+	}
+	t := &b.state.turnover
+	if t.toReplace.Store(0); !t.metHidden.Load() || sweeps-t.sweep < lifespan {
 		return false
 	}
 	st := s.Stats()
-	s.mu.Lock()
-	t := &s.turnover
 	affordable := int64(st.Gets-t.gets)/getsPerReplacement - int64(st.Idle)
-	due := sweeps-t.sweep >= lifespan && affordable >= 0
-	if due {
-		*t = turnover{st.Gets, sweeps}
-		s.metHidden.Store(false)
-		s.toReplace.Store(min(affordable, 4*int64(st.Gets-st.Puts)))
+	if affordable < 0 {
+		return false
 	}
-	s.mu.Unlock()
-	return due
+	t.gets, t.sweep = st.Gets, sweeps
+	t.metHidden.Store(false)
+	t.toReplace.Store(min(affordable, 4*int64(st.Gets-st.Puts)))
+	return true
 }

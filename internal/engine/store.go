@@ -82,16 +82,13 @@ type Store[T any] struct {
 	awake  atomic.Bool
 	sweeps atomic.Uint32
 
-	// mu guards the next three fields. It is held to give a bin more PerPs, and to
+	// mu guards the next two fields. It is held to give a bin more PerPs, and to
 	// visit all of a bin's PerPs.
 	mu       sync.Mutex
 	lastUsed *Bin[T] // the bins that were ever used, linked from the latest
 	young    young[T]
-	turnover turnover
 
-	unasked   atomic.Int64 // the part of the allowance that is spent; see demand.go
-	toReplace atomic.Int64 // Puts to drop; see estimate.go
-	metHidden atomic.Bool  // since the last turnover
+	unasked atomic.Int64 // the part of the allowance that is spent; see demand.go
 }
 
 // Init prepares the store.

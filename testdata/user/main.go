@@ -1,0 +1,19 @@
+// This program uses each pool, so that a test can read the code that it gets.
+package main
+
+import "github.com/repool/repool"
+
+var (
+	objects repool.Pool[*[4]int]
+	list    repool.FreeList[*int]
+	slices  repool.SlicePool[byte]
+	buffers repool.BufferPool
+)
+
+func main() {
+	objects.Put(objects.Get())
+	v, _ := list.Get()
+	list.Put(v)
+	slices.Put(slices.Get(100))
+	buffers.Put(buffers.Get())
+}
