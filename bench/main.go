@@ -23,7 +23,7 @@ type workload struct {
 	run   func(*report)
 }
 
-var workloads = slices.Concat(memoryWorkloads, retentionScenarios, workerWorkloads(), workerFootprints,
+var workloads = slices.Concat(memoryWorkloads, retentionScenarios, arenaWorkloads, workerWorkloads(), workerFootprints,
 	resourceWorkloads, iopoolWorkloads)
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }

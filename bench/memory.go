@@ -29,6 +29,11 @@ var memoryWorkloads = []workload{
 // withCollections is the turn of a side that makes garbage.
 const withCollections = 40 * time.Millisecond
 
+func makingGarbage(s paired.Side) paired.Side {
+	s.Turn = withCollections
+	return s
+}
+
 // overLayouts compares several instances of each side, taking turns. At a few
 // nanoseconds an operation, where a pool and its values happen to lie in memory
 // moves the time by a fifth, for any side.

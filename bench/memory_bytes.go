@@ -46,17 +46,15 @@ func dirtySlices() []paired.Side {
 }
 
 func zeroedSlices() []paired.Side {
-	sides := []paired.Side{
+	return []paired.Side{
 		sliceLoop(new(repool.SlicePool[byte])),
-		parallel("make", 5, func(n int) {
+		makingGarbage(parallel("make", 5, func(n int) {
 			for i := range uint(n) {
 				s := make([]byte, sliceSizes[i%1024]) // on the heap, since its size varies
 				s[0] = 1
 			}
-		}),
+		})),
 	}
-	sides[1].Turn = withCollections
-	return sides
 }
 
 // bufferPayload is of another size than the buffers, or the first side's would lie
