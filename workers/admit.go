@@ -105,5 +105,5 @@ func (p *Pool) claimed() int64 {
 // allFinished reports whether every accepted task has finished.
 func (p *Pool) allFinished() bool {
 	gone := p.completed() + p.voids() // first, so that it is never ahead
-	return gone == p.claimed()
+	return p.deferred.Load() == 0 && gone == p.claimed()
 }

@@ -3,8 +3,9 @@
 // each of them.
 //
 // Hand a [Pool] single tasks with [Pool.Go], [Pool.TryGo] and [Pool.Submit].
-// For tasks that you wait for, use [Pool.Group], [Async] and [Map]. [Go] is a
-// go statement on a shared pool with no limit.
+// For tasks that you wait for, use [Pool.Group], [Async], [Map] and [MapChan].
+// [Go] is a go statement, and [WithContext] an errgroup, on a shared pool with no
+// limit.
 //
 // # One outcome a task
 //
@@ -14,18 +15,17 @@
 //
 // # Nesting
 //
-// Groups, futures and Map nest without deadlock, even on a pool with one place
-// and no queue. Their tasks wait outside the Queue limit, and a task that waits
-// for them on its own pool gives up its place until it can go on.
+// A task needs one of the pool's Max places to run. Groups, futures and Map nest
+// without deadlock, even on a pool with one place and no queue. Their tasks wait
+// outside the Queue limit, and a task that waits for them on its own pool lends
+// them its place, and gets it back when they are done. So a task may hold a lease
+// or a semaphore while it waits, and the tasks under way stay few.
 //
-// Inside a task, these can still deadlock:
-//   - [Pool.Go] or [Pool.Submit] on a full queue: the task keeps its place while
-//     it waits for room. Use [Pool.TryGo] or a group.
-//   - [Pool.Close], which waits for the task that calls it.
-//   - A group's member adding to that group at its limit, as with errgroup. Use
-//     [Group.TryGo].
-//   - Waiting through another goroutine, a channel, a lock or another pool. The
-//     pool cannot see such a wait, so the task keeps its place.
+// A task may also call [Pool.Go] on a full queue, and [Pool.Close]. Neither blocks.
+//
+// The pool cannot see a wait on a channel, a lock, another goroutine or another
+// pool. Such a task keeps its place, so if every running task waits in that way
+// for one that is queued, they deadlock.
 //
 // # Tests
 //

@@ -155,6 +155,7 @@ func (g *Group) waitForSlot(p *Pool, task func() error) bool {
 	self := p.workers.Self()
 	if self != nil && self.Task.scope == &g.tasks {
 		if !g.members.beginWait(g.limit.Load()-1, task) {
+			p.deferred.Add(1)
 			return false
 		}
 		defer g.members.endWait()
@@ -198,7 +199,9 @@ func (g *Group) finish(err error) {
 		g.fail(err)
 	}
 	if task := g.members.takeDeferred(); task != nil {
-		g.start(g.pool(), task)
+		p := g.pool()
+		g.start(p, task)
+		p.deferred.Add(-1)
 		return
 	}
 	g.finished.Add(1)

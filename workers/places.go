@@ -131,6 +131,8 @@ func (ws *waits) repay(s *scope) {
 	ws.reserve(s, -1)
 	ws.update(s)
 	ws.reserve(lender, 1)
-	ws.resumeReady(lender)
+	if lender.enqueued > 0 {
+		ws.resumeReady(lender)
+	}
 	ws.assign(lender, true)
 }

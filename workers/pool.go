@@ -18,8 +18,8 @@ import (
 //
 // Tasks from Go, TryGo and Submit are taken in the order that they were
 // accepted. So are those of one group or Map. Groups, futures and Map mostly go
-// first, since somebody waits for them, but a place that no begun task needs
-// starves neither kind.
+// first, since somebody waits for them. Both kinds get turns at a place that is
+// free, but a task that has begun keeps one for itself and what it waits for.
 //
 // A goroutine serves many tasks, so a task must undo runtime.LockOSThread
 // before it returns.
@@ -51,6 +51,7 @@ type Pool struct {
 	blockedTask blockedTask
 	promised    atomic.Int64  // plain tasks below this position go before nested ones
 	passed      atomic.Uint32 // times that a worker had both kinds of task to choose from
+	deferred    atomic.Int64  // tasks that groups hold in their memberCalls
 	blocked     atomic.Int64
 	rejected    atomic.Uint64
 	panics      atomic.Uint64
@@ -95,7 +96,9 @@ func (p *Pool) Go(task func()) error {
 		return errNilTask
 	}
 	if p.plain.Push(task, p.roomUpTo.Load()) { // the usual case of put
-		p.workers.Wake()
+		if p.workers.NeedsWake() {
+			p.workers.Wake()
+		}
 		return nil
 	}
 	return p.put(context.Background(), task)

@@ -1,6 +1,9 @@
 package workers
 
-import "sync/atomic"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 // A scope is the tasks that can be waited for together: those of one group, one
 // future or one run of Map. It costs two atomic additions a task until one of the
@@ -18,6 +21,7 @@ type scope struct {
 	queue      *taskQueue // moved here from Pool.nested; nil if empty
 	waiters    []*waiter
 	keepers    int        // waiters whose place must not go to other work
+	enqueued   int        // waiters whose wait is over, but who have no place yet
 	reserved   int        // detached places, kept for the waiters
 	lenders    []*scope   // one for each place that is borrowed
 	list       *scopeList // the one that it is on, while it has a queue
@@ -34,6 +38,11 @@ func (s *scope) init(p *Pool) { s.born, _ = p.nested.Tail() }
 
 // surplus is how many more places s has than waiters.
 func (s *scope) surplus() int { return int(s.running.Load()) + s.reserved - len(s.waiters) }
+
+func (s *scope) unlist(w *waiter) {
+	i := slices.Index(s.waiters, w)
+	s.waiters = slices.Delete(s.waiters, i, i+1)
+}
 
 // A scopeList is a doubly linked list of scopes. The zero value is empty.
 type scopeList struct{ front, back *scope }

@@ -135,6 +135,24 @@ func TestShutdownByATaskBeginsAndReturns(t *testing.T) {
 	}
 }
 
+func TestShutdownWaitsForATaskThatAMemberAddedAtTheLimit(t *testing.T) {
+	inBubble(t, workers.Config{Max: 2}, func(t *testing.T, p *workers.Pool) {
+		hold := make(gate)
+		g, _ := p.Group(t.Context())
+		g.SetLimit(1)
+		g.Go(func() error { g.Go(hold.member); return hold.member() })
+		wantStats(t, p, workers.Stats{Max: 2, Workers: settledWorkers(p), Running: 1, Queued: 1})
+		expired, cancel := context.WithCancel(t.Context())
+		cancel()
+		hold <- struct{}{}
+		for range 100 { // while one task gives way to the other
+			wantErr(t, p.Shutdown(expired), context.Canceled)
+		}
+		close(hold)
+		check(t, g.Wait())
+	})
+}
+
 func TestShutdownReleasesACallerAtAGroupsLimit(t *testing.T) {
 	inBubble(t, workers.Config{Max: 1}, func(t *testing.T, p *workers.Pool) {
 		g, ctx := p.Group(t.Context())

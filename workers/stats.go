@@ -31,7 +31,7 @@ func (p *Pool) Stats() Stats {
 		Max:       int(p.max.Load()),
 		Workers:   workers,
 		Running:   max(0, min(placed, int(taken-p.voids()-completed-p.waits.waiting.Load()))),
-		Queued:    int(max(0, claimed-taken)),
+		Queued:    int(max(0, claimed-taken+p.deferred.Load())),
 		Blocked:   int(blocked),
 		Completed: uint64(completed),
 		Rejected:  p.rejected.Load(),

@@ -15,6 +15,7 @@ import (
 	"github.com/repool/repool/workers"
 )
 
+// For a longer hunt: go test ./workers -stress 100 -seed 5000
 var (
 	stressScale = flag.Int("stress", 1, "multiplies the length of the stress tests")
 	stressSeed  = flag.Uint64("seed", 1, "first seed of the stress tests")

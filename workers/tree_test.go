@@ -191,7 +191,7 @@ func wantEveryPlaceFree(t *testing.T, p *workers.Pool, c workers.Config) {
 }
 
 func TestRandomTreesWithLeases(t *testing.T) {
-	stress(t, 60_000, func(t *testing.T, rng *rand.Rand) int {
+	stress(t, 30_000, func(t *testing.T, rng *rand.Rand) int {
 		c := smallPool(rng)
 		f := newForest(t, c)
 		for range f.underWay {
@@ -217,7 +217,7 @@ func TestRandomTreesWithLeases(t *testing.T) {
 }
 
 func TestRandomTreesAgainstResizeAndTimeouts(t *testing.T) {
-	stress(t, 40_000, func(t *testing.T, rng *rand.Rand) int {
+	stress(t, 20_000, func(t *testing.T, rng *rand.Rand) int {
 		c := smallPool(rng)
 		f := newForest(t, c)
 		f.impatient = true

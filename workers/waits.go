@@ -51,7 +51,7 @@ type waiter struct {
 	onOlder  bool // counted in waits.onOlder
 	keeper   bool // counted in on.keepers
 	enqueued bool // the wait is over, and the worker has asked for a free place
-	removed  bool // from on.waiters
+	removed  bool // it has its place, and no longer counts
 }
 
 func (ws *waits) init(p *Pool) {
@@ -61,20 +61,15 @@ func (ws *waits) init(p *Pool) {
 
 // unlock ends every change, and tells workers and submitters of it.
 func (ws *waits) unlock() {
-	vacating := ws.vacating
-	ws.vacating = 0
-	if vacating != 0 {
-		ws.addVacated(vacating)
+	if ws.vacating != 0 {
+		ws.vacated.Add(ws.vacating)
+		ws.vacating = 0
+		ws.pool.room.Signal()
 	}
 	ws.mu.Unlock()
 	if ws.queued.Load() > 0 {
 		ws.pool.workers.Wake() // one may have missed the tasks while they were being sorted
 	}
-}
-
-func (ws *waits) addVacated(n int64) {
-	ws.vacated.Add(n)
-	ws.pool.room.Signal()
 }
 
 // wait lends the place of the caller, self, to s until ready reports true or
@@ -118,9 +113,8 @@ func (ws *waits) begin(self *park.Worker[workerTask], s *scope, ready func() boo
 // interrupt ends a wait that may not be over, and returns with a place.
 func (ws *waits) interrupt(w *waiter) {
 	ws.mu.Lock()
-	if !w.removed && !w.enqueued {
-		w.ready = func() bool { return true }
-		ws.resumeReady(w.on)
+	if !w.removed && ws.resume(w) {
+		w.on.unlist(w)
 		ws.assign(w.on, true)
 	}
 	ws.unlock()
@@ -136,12 +130,12 @@ func (ws *waits) end(w *waiter) {
 	}
 	ws.mu.Lock()
 	defer ws.unlock()
-	s := w.on
-	s.waiters = slices.DeleteFunc(s.waiters, func(other *waiter) bool { return other == w })
-	ws.removed(w)
-	ws.assign(s, true)
+	w.on.unlist(w)
+	ws.remove(w)
+	ws.assign(w.on, true)
 }
 
+// add counts w in.
 func (ws *waits) add(w *waiter) {
 	s := w.on
 	s.waiters = append(s.waiters, w)
@@ -161,11 +155,13 @@ func (ws *waits) add(w *waiter) {
 	}
 }
 
-// removed undoes the rest of add, for a waiter that is off its scope's list.
-func (ws *waits) removed(w *waiter) {
+// remove undoes add, except that the caller takes w off its scope's list.
+func (ws *waits) remove(w *waiter) {
 	w.removed = true
 	ws.waiting.Add(-1)
-	if !w.enqueued {
+	if w.enqueued {
+		w.on.enqueued--
+	} else {
 		ws.vacating--
 	}
 	switch {
@@ -178,27 +174,29 @@ func (ws *waits) removed(w *waiter) {
 	}
 }
 
-// resumeReady gives each waiter of s that can go on a reserved place, or else
-// has it ask for a free one.
+// resumeReady calls resume for each waiter of s that can go on.
 func (ws *waits) resumeReady(s *scope) {
-	s.waiters = slices.DeleteFunc(s.waiters, func(w *waiter) bool {
-		if !w.enqueued && !w.ready() {
-			return false
-		}
-		ws.shed(s)
-		if s.reserved > 0 && (!w.enqueued || w.worker.Dequeue()) {
-			ws.reserve(s, -1)
-			ws.removed(w)
-			w.worker.Resume()
-			return true
-		}
-		if !w.enqueued {
-			w.enqueued = true
-			ws.vacating--
-			w.worker.Enqueue()
-		}
-		return false
-	})
+	s.waiters = slices.DeleteFunc(s.waiters, func(w *waiter) bool { return (w.enqueued || w.ready()) && ws.resume(w) })
+}
+
+// resume gives w a reserved place, if there is one, and reports whether it did.
+// The caller must then take w off its scope's list. Otherwise w asks for a free
+// place, and stays a waiter until it has one.
+func (ws *waits) resume(w *waiter) bool {
+	s := w.on
+	if ws.shed(s); s.reserved > 0 && (!w.enqueued || w.worker.Dequeue()) {
+		ws.reserve(s, -1)
+		ws.remove(w)
+		w.worker.Resume()
+		return true
+	}
+	if !w.enqueued {
+		w.enqueued = true
+		s.enqueued++
+		ws.vacating--
+		w.worker.Enqueue()
+	}
+	return false
 }
 
 // changed is called after a task of s was added, or was started by a worker
@@ -229,10 +227,12 @@ func (ws *waits) refused(s *scope) {
 }
 
 // finished brings s the place of self, which has finished one of its tasks. If
-// self stays, it is first in line for the place that is left, with or without a task.
-func (ws *waits) finished(s *scope, self *park.Worker[workerTask], stays bool) {
+// self stays, it gets the first place that is left, with or without a task. The
+// caller has taken withheld from vacated, for this to put back.
+func (ws *waits) finished(s *scope, self *park.Worker[workerTask], stays bool, withheld int64) {
 	ws.mu.Lock()
 	defer ws.unlock()
+	ws.vacating += withheld
 	self.Detach()
 	ws.reserve(s, 1)
 	if stays {

@@ -136,16 +136,17 @@ func (w *worker) finishNested(err error, stays bool) {
 	p, task := w.pool, w.self.Task
 	w.busy, w.self.Task = false, workerTask{}
 	unlabel()
+	var withheld int64
 	if task.scope.watched.Load() {
+		withheld = 1
 		p.waits.vacated.Add(-1) // no submitter may count on the place meanwhile
-		defer p.waits.addVacated(1)
 	}
 	p.nested.MarkDone()
 	p.room.Signal()
 	task.owner.finish(err)
 	task.scope.running.Add(-1)
-	if task.scope.watched.Load() {
-		p.waits.finished(task.scope, w.self, stays)
+	if withheld > 0 || task.scope.watched.Load() {
+		p.waits.finished(task.scope, w.self, stays, withheld)
 	}
 }
 

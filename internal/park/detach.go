@@ -15,7 +15,7 @@ func (w *Worker[T]) Attach() { w.placed = true }
 
 // Resumed delivers a value when the worker, having detached its place, is given
 // one: by Resume, or after Enqueue. It must then call Attach.
-func (w *Worker[T]) Resumed() <-chan message { return w.wake } //nolint:revive // only the arrival matters
+func (w *Worker[T]) Resumed() <-chan message { return w.wake }
 
 // Resume gives a detached place to a worker that waits on Resumed, and is not
 // enqueued. Any goroutine may call it.

@@ -99,13 +99,16 @@ func publish(b *atomic.Bool, v bool) {
 
 // Wake sees to it that a worker will look for work. Call it after adding some.
 func (s *WorkerSet[T]) Wake() {
-	if !s.searching.Load() && s.placeFree.Load() {
+	if s.NeedsWake() {
 		s.startSearch()
 	}
 }
 
+// NeedsWake reports whether Wake has anything to do. Unlike Wake, it is inlined.
+func (s *WorkerSet[T]) NeedsWake() bool { return !s.searching.Load() && s.placeFree.Load() }
+
 func (s *WorkerSet[T]) recheck() {
-	if !s.searching.Load() && s.placeFree.Load() && s.source.Pending() {
+	if s.NeedsWake() && s.source.Pending() {
 		s.startSearch()
 	}
 }
