@@ -2,7 +2,6 @@ package given
 
 var (
 	pool              *workers.Pool
-	server            *http.Server
 	photos, ids, urls []string
 	shrink            func(string)
 	refresh           func(context.Context, string) error
