@@ -60,7 +60,8 @@ func (g gate) warnIfOpen(r *result.Result) {
 	}
 }
 
-// check returns the rows of r that fail the gates, as findings.
+// check returns the rows of r that fail the gates, as findings. It returns another
+// error if a row has too few rounds for any growth in allocation to show.
 func check(r *result.Result, gates ...gate) error {
 	var findings []string
 	for _, g := range gates {
@@ -74,8 +75,15 @@ func check(r *result.Result, gates ...gate) error {
 			findings = append(findings, fmt.Sprintf("%s by more than %.4g%%: %s", g.fault, g.limit*100, strings.Join(rows, ", ")))
 		}
 	}
-	if len(findings) == 0 {
-		return nil
+	if len(findings) > 0 {
+		return cli.Findingsf("%s", strings.Join(findings, "; "))
 	}
-	return cli.Findingsf("%s", strings.Join(findings, "; "))
+	for _, g := range gates {
+		for _, row := range r.Rows {
+			if row.Unit == result.Allocs && slices.Contains(g.units, row.Unit) && row.Rounds < steadyRounds {
+				return fmt.Errorf("-%s is not proven: %s ran %d of the %d rounds that it takes; %s", g.flag, row.Name, row.Rounds, steadyRounds, remedy)
+			}
+		}
+	}
+	return nil
 }

@@ -34,6 +34,8 @@ func (s *session) warnOfBudget() {
 
 // runRounds measures until all is settled or the budget is spent. The next round
 // goes to the group that has had the least time, so a slow one starves no other.
+// But a group that has begun goes on to its first chance of a verdict, within a
+// quarter of the budget, so that too small a budget gives some verdicts and not none.
 func (s *session) runRounds(ctx context.Context) error {
 	for !s.outOfTime() {
 		var next *group
@@ -41,7 +43,7 @@ func (s *session) runRounds(ctx context.Context) error {
 		for _, g := range s.groups {
 			if len(g.active()) == 0 {
 				settled++
-			} else if next == nil || g.spent < next.spent {
+			} else if next == nil || s.claim(g) < s.claim(next) {
 				next = g
 			}
 		}
@@ -61,6 +63,14 @@ func (s *session) runRounds(ctx context.Context) error {
 		next.spent += s.now().Sub(start)
 	}
 	return nil
+}
+
+// claim orders the groups for the next turn, the least first.
+func (s *session) claim(g *group) time.Duration {
+	if g.calibrated && len(g.active()[0].Samples) < s.minRounds && g.spent < s.budget/4 {
+		return -1
+	}
+	return g.spent
 }
 
 // active returns the members that an open comparison needs.

@@ -2,14 +2,18 @@ package bench
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/stats"
 )
 
@@ -94,6 +98,17 @@ func TestBudget(t *testing.T) {
 	if row := s.result.Rows[0]; row.Verdict != stats.Inconclusive || row.Rounds != 0 {
 		t.Errorf("with no time at all: %+v", row)
 	}
+	if err := check(s.result, allocsGate(0.1)); err == nil || errors.Is(err, cli.ErrFindings) {
+		t.Errorf("with no time at all, -fail-allocs gives %v", err)
+	}
+
+	models = nil
+	for i := range 100 {
+		models = append(models, pair(model{name: fmt.Sprint("BenchmarkX", i), perOp: 100}, 2)...)
+	}
+	if s, _ = simulate(t, options{budget: 6 * time.Second}, 0.01, models...); !slices.ContainsFunc(s.result.Rows, func(r result.Row) bool { return r.Verdict == stats.Worse }) {
+		t.Error("too many benchmarks for the budget gave no verdict at all")
+	}
 }
 
 func TestGate(t *testing.T) {
@@ -130,7 +145,7 @@ func TestAllocsGate(t *testing.T) {
 		models[1].bytes = tt.after
 		g := allocsGate(tt.limit)
 		s, _ := simulate(t, options{budget: time.Minute, gates: []gate{g}}, 0.01, models...)
-		if err := check(s.result, g); (err != nil) != tt.fails {
+		if err := check(s.result, g); errors.Is(err, cli.ErrFindings) != tt.fails {
 			t.Errorf("%+v: got %v from %+v", tt, err, s.result.Rows)
 		}
 	}

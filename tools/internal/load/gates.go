@@ -79,7 +79,7 @@ func (g gates) missed(run *Run) (missed []string) {
 	case run.Latency.P99 > g.p99:
 		miss("p99 is %s, over -max-p99 %v", human.Duration(run.Latency.P99), g.p99)
 	case run.Errors*100 > run.Requests:
-		miss("%s of the requests failed, so fewer than 99%% were answered within -max-p99 %v", human.Percent(run.share(run.Errors)), g.p99)
+		miss("%s of the requests failed, and -max-p99 %v allows 1%%", human.Percent(run.share(run.Errors)), g.p99)
 	}
 	limit := g.maxErrors
 	if g.inPercent {

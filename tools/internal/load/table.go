@@ -27,7 +27,7 @@ func (r *Run) Describe() string {
 	if r.Rate > 0 {
 		pace = human.Number(r.Rate) + " a second"
 	}
-	return fmt.Sprintf("%s%s %s, %s for %s", r.prefix(), cmp.Or(r.Method, "A file's requests to"), r.URL, pace, human.Duration(r.Duration))
+	return fmt.Sprintf("%s%s %s, %s for %s", r.prefix(), cmp.Or(r.Method, "Requests from a file to"), r.URL, pace, human.Duration(r.Duration))
 }
 
 // A figure is a row of the table. Its value is absent for some runs.

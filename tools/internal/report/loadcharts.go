@@ -33,7 +33,7 @@ func loadCharts(r *load.Result) (charts []template.HTML) {
 	add("Latency p50", latencyAxis, latencyPoints(func(p load.Point) time.Duration { return p.P50 }))
 	add("Latency p99", latencyAxis, latencyPoints(func(p load.Point) time.Duration { return p.P99 }))
 	add("Successful requests a second", page.Axis{Format: human.Number}, ratePoints(func(p load.RatePoint) float64 { return p.PerSecond }))
-	add("Errors a second", page.Axis{Format: human.Number}, ratePoints(func(p load.RatePoint) float64 { return p.Errors }))
+	add("Errors a second", page.Axis{Whole: true, Format: human.Number}, ratePoints(func(p load.RatePoint) float64 { return p.Errors }))
 	add("Heap of the target, sampled", page.Axis{Binary: true, Format: human.Bytes}, heapPoints)
 	return charts
 }
