@@ -1,7 +1,0 @@
-//go:build !unix || aix
-
-package netprobe
-
-import "net"
-
-func peek(net.Conn) error { return errNoSocket }
