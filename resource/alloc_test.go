@@ -4,6 +4,7 @@ package resource_test
 
 import (
 	"context"
+	"net"
 	"runtime"
 	"testing"
 	"time"
@@ -59,4 +60,13 @@ func BenchmarkAcquireRelease(b *testing.B) {
 			must(p.Acquire(ctx)).Release()
 		}
 	})
+}
+
+func TestCheckingASocketAllocatesNothing(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a socket is checked with a Read here")
+	}
+	p := (&echoServer{T: t, tcp: true}).pool(resource.Config[net.Conn]{Max: 1})
+	p.echo("hello")
+	equal(t, "allocations", testing.AllocsPerRun(200, func() { must(p.Acquire(t.Context())).Release() }), 0)
 }

@@ -143,6 +143,18 @@ func (c *chaos) meddle() {
 		c.with(func() { c.retired = begun })
 	case 1, 2:
 		equal(c, "Resize", c.Resize(1+c.intN(chaosMax)), nil)
+	case 3, 4, 5:
+		if l, ok := c.TryAcquire(); ok {
+			c.seize(l.Value(), "TryAcquire")
+			c.with(func() { c.busy[l.Value()] = false; c.leases++ })
+			l.Release()
+		}
+	case 6:
+		ctx, cancel := context.WithTimeout(c.Context(), 3*time.Second)
+		defer cancel()
+		if err := c.Ready(ctx); err != nil && !errors.Is(err, errDown) && !errors.Is(err, context.DeadlineExceeded) {
+			c.Errorf("Ready: %v", err)
+		}
 	}
 	sleep(c.upTo(300))
 	s := c.Stats()
@@ -191,7 +203,7 @@ func (c *chaos) storm(cfg config, shutDownMidway bool) {
 	clients.Wait()
 	c.calm.Store(true)
 	equal(c, "Resize", c.Resize(chaosMax), nil)
-	sleep(20 * time.Second)
+	sleep(2*time.Minute + 20*time.Second) // TryAcquire is expected no longer
 	if s := c.Stats(); s.Idle < cfg.MinIdle || cfg.IdleTimeout > 0 && s.Idle > cfg.MinIdle {
 		c.Errorf("at rest with MinIdle %d: %+v", cfg.MinIdle, s)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
 	"github.com/repool/repool/internal/alarm"
@@ -27,12 +26,13 @@ type Config[T any] struct {
 
 	// Close ends a resource. If it is nil, the pool calls the resource's Close
 	// method, if any, which may take a context and may return an error. That
-	// context ends after OpenTimeout.
+	// context ends after OpenTimeout. [New] refuses a nil Close if T has no such
+	// method and yet holds something that has one, such as a net.Conn in a field.
 	Close func(T) error
 
 	// Ping checks a resource at each Heartbeat, and before lending one that has
-	// gone over a second without use or a check. An error closes the resource.
-	// [PingConn] suits a net.Conn.
+	// gone over a second without use or a check, or that was idle when another
+	// was found broken. An error closes the resource.
 	Ping func(context.Context, T) error
 
 	// Reusable is asked by [Lease.Release], on its caller's goroutine. False
@@ -61,7 +61,8 @@ type Config[T any] struct {
 	IdleTimeout time.Duration
 
 	// MaxLifetime closes a resource at this age, less a random part of up to 10%,
-	// or when it comes back if it is lent then. 0 means never.
+	// or when it comes back if it is lent then. If MinIdle needs the resource and
+	// Max has room, its successor opens first. 0 means never.
 	MaxLifetime time.Duration
 
 	// Heartbeat is how often an idle resource is pinged, which does not count as
@@ -79,14 +80,14 @@ func (c *Config[T]) validate() error {
 		return fmt.Errorf("resource: MinIdle is %d; set it between 0 and Max, which is %d", c.MinIdle, c.Max)
 	case c.Heartbeat > 0 && c.Ping == nil:
 		return errors.New("resource: Heartbeat is set but Ping is nil; set Ping to a function that checks a resource")
-	case c.Close == nil && hasOddClose[T]():
-		return fmt.Errorf("resource: Close is nil, and the pool cannot call the Close method of %v; "+
-			"set Close to a function that does", reflect.TypeFor[T]())
 	}
 	for _, d := range c.durations() {
 		if *d.value < 0 {
 			return fmt.Errorf("resource: %s is %v; set it to a positive duration, or to 0 for %s", d.name, *d.value, d.zeroText)
 		}
+	}
+	if c.Close == nil {
+		return checkClosable[T]()
 	}
 	return nil
 }
@@ -126,47 +127,4 @@ func (c *Config[T]) durations() []durationField {
 		{"MaxLifetime", &c.MaxLifetime, alarm.Never, "no limit"},
 		{"Heartbeat", &c.Heartbeat, alarm.Never, "none"},
 	}
-}
-
-// closeByMethod calls the Close method of v or of its address, if any.
-func closeByMethod[T any](v T, timeout time.Duration) error {
-	method := closeMethod(v)
-	if method == nil {
-		method = closeMethod(&v)
-	}
-	if method == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	return method(ctx)
-}
-
-// closeMethod returns v's Close method in one form, or nil.
-func closeMethod(v any) func(context.Context) error {
-	switch v := v.(type) {
-	case interface{ Close() error }:
-		return func(context.Context) error { return v.Close() }
-	case interface{ Close() }:
-		return func(context.Context) error { v.Close(); return nil }
-	case interface{ Close(context.Context) error }:
-		return func(ctx context.Context) error { return v.Close(ctx) }
-	case interface{ Close(context.Context) }:
-		return func(ctx context.Context) error { v.Close(ctx); return nil }
-	}
-	return nil
-}
-
-// hasOddClose reports whether T has a Close method that closeMethod does not
-// know. Passing over it would leak every resource.
-func hasOddClose[T any]() bool {
-	for _, t := range []reflect.Type{reflect.TypeFor[T](), reflect.TypeFor[*T]()} {
-		if _, ok := t.MethodByName("Close"); ok {
-			return !t.Implements(reflect.TypeFor[interface{ Close() error }]()) &&
-				!t.Implements(reflect.TypeFor[interface{ Close() }]()) &&
-				!t.Implements(reflect.TypeFor[interface{ Close(context.Context) error }]()) &&
-				!t.Implements(reflect.TypeFor[interface{ Close(context.Context) }]())
-		}
-	}
-	return false
 }

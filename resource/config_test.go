@@ -1,9 +1,16 @@
 package resource_test
 
 import (
+	"bufio"
 	"context"
+	"fmt"
 	"io"
+	"log/slog"
 	"math"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
 	"testing"
 	"time"
 
@@ -107,4 +114,32 @@ func TestOddCloseMethodIsRefused(t *testing.T) {
 	wantText(t, err.Error(), "Close is nil", "oddCloser")
 	cfg.Close = func(oddCloser) error { return nil }
 	equal(t, "Close", must(resource.New(cfg)).Close(), nil)
+}
+
+func refusal[T any]() string {
+	_, err := resource.New(resource.Config[T]{Max: 1, Open: func(context.Context) (v T, _ error) { return v, nil }})
+	return fmt.Sprint(err)
+}
+
+func TestUnclosablePartIsRefused(t *testing.T) {
+	type client struct {
+		replies *bufio.Reader
+		conn    net.Conn
+	}
+	type nested struct{ byName map[string][]*client }
+	type tree struct {
+		left, right *tree
+		log         *slog.Logger
+		out         io.Writer
+		t           *testing.T
+		pattern     *regexp.Regexp
+	}
+	wantText(t, refusal[*client](), "client has no Close method", "net.Conn in field conn", "set Config.Close")
+	wantText(t, refusal[nested](), "net.Conn in field byName.conn")
+	wantText(t, refusal[struct{ f os.File }](), "os.File in field f")
+	wantText(t, refusal[[2]io.Closer](), "holds io.Closer")
+	wantText(t, refusal[*exec.Cmd](), "would never be closed")
+	for _, got := range []string{refusal[*tree](), refusal[wrappedConn](), refusal[*os.File](), refusal[any](), refusal[[]byte]()} {
+		equal(t, "error", got, "<nil>")
+	}
 }

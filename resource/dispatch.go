@@ -11,17 +11,20 @@ func (p *Pool[T]) dispatch(now alarm.Time) {
 		p.checkDrained()
 		return
 	}
-	for p.queue.len > 0 && len(p.idle) > 0 || p.short() && p.places() < p.max {
+	for p.queue.len > 0 && len(p.idle) > 0 || p.short() && (p.places() < p.max || p.opening > 0) {
 		s := p.survey(now)
-		if !p.useIdle(s, now) && !p.openMore(s, now) {
+		if !p.useIdle(&s, now) && !p.openMore(&s, now) && !p.retryHung(&s, now) {
 			p.clock.RingBy(s.changes)
-			return
+			break
 		}
+	}
+	if len(p.readyCalls) > 0 && p.filled() {
+		p.answerReady(nil)
 	}
 }
 
 // short reports whether the pool could use another resource.
-func (p *Pool[T]) short() bool { return p.queue.len > 0 || len(p.idle) < p.cfg.MinIdle }
+func (p *Pool[T]) short() bool { return p.queue.len > 0 || len(p.idle) < p.cfg.MinIdle+p.aging }
 
 // A supply is what the jobs under way can be expected to deliver.
 type supply struct {
@@ -31,45 +34,54 @@ type supply struct {
 	slowPings  int // the older ones
 	doubtIdle  bool
 
-	// Jobs within their timeout, which MinIdle counts on.
+	// Jobs within their timeout and not known to be hung, which MinIdle counts on.
 	timelyOpens, timelyPings int
+
+	newest    *job // of the timely Opens
+	overtaken *job // one of the Opens that are known to be hung
 
 	changes alarm.Time // when time alone next changes any of this
 }
 
+// changesAt reports whether t is still to come, and if so notes it.
+func (s *supply) changesAt(t, now alarm.Time) bool {
+	if now < t {
+		s.changes = min(s.changes, t)
+	}
+	return now < t
+}
+
 // survey weighs the jobs by their age. Waiters count on a young job. They count
-// on an older Open only while the one that it began for, or an earlier one, is
-// still in line, or if the latest Open was about as slow. So a slow Open is not
-// repeated for its own caller, yet a hung one does not starve those that follow.
+// on an older Open if the latest was about as slow, or while no other has worked
+// and the waiter that it began for, or an earlier one, is still in line. So a slow
+// Open is not repeated for its own caller, yet a hung one starves nobody else.
 func (p *Pool[T]) survey(now alarm.Time) supply {
 	s := supply{changes: alarm.Never}
-	before := func(t alarm.Time) bool {
-		if now < t {
-			s.changes = min(s.changes, t)
-		}
-		return now < t
-	}
+	before := func(t alarm.Time) bool { return s.changesAt(t, now) }
 	head := p.queue.head
 	for _, j := range p.jobs {
-		if !before(j.deadline) {
-			continue
-		}
-		if j.kind == opening {
-			s.timelyOpens++
-		} else {
-			s.timelyPings++
-		}
 		switch {
-		case j.kind == opening && before(j.slowAt):
-			s.youngOpens++
-			s.opens++
-		case j.kind == opening && head != nil && before(j.hungAt) &&
-			(head.ticket <= j.ticket || before(j.started+2*p.ramp.latest)):
-			s.opens++
-		case j.kind == checking && before(j.slowAt):
-			s.pings++
-		case j.kind == checking:
-			s.slowPings++
+		case !before(j.deadline):
+		case j.kind != opening:
+			s.timelyPings++
+			if j.kind == checking && before(j.slowAt) {
+				s.pings++
+			} else if j.kind == checking {
+				s.slowPings++
+			}
+		case !before(p.ramp.hungAt(j)) && p.ramp.overtaken(j, now):
+			s.overtaken = j
+		default:
+			s.timelyOpens++
+			if s.newest == nil || j.started > s.newest.started {
+				s.newest = j
+			}
+			if before(j.slowAt) {
+				s.youngOpens++
+				s.opens++
+			} else if head != nil && (head.ticket <= j.ticket && j.opens == p.totals.opens || before(j.started+2*p.ramp.latest)) {
+				s.opens++
+			}
 		}
 	}
 	// Idle resources die together, so when Pings hang or keep failing, the others
@@ -86,13 +98,13 @@ func (p *Pool[T]) survey(now alarm.Time) supply {
 // useIdle lends, pings or closes the top idle resource on behalf of the waiters,
 // and reports whether it did. Each slow Ping earns an extra one, to find a sound
 // resource among dead ones in few rounds.
-func (p *Pool[T]) useIdle(s supply, now alarm.Time) bool {
+func (p *Pool[T]) useIdle(s *supply, now alarm.Time) bool {
 	if p.queue.len == 0 || len(p.idle) == 0 || s.pings >= min(p.queue.len+s.slowPings, highLimit) {
 		return false
 	}
 	switch e := p.popIdle(); {
-	case e.ready(now):
-		p.offer(e, now)
+	case p.ready(e, now):
+		p.offer(e, now, false)
 	case now >= e.expires:
 		p.drop(e, now)
 	default:
@@ -101,25 +113,55 @@ func (p *Pool[T]) useIdle(s supply, now alarm.Time) bool {
 	return true
 }
 
+// mayOpen reports whether there is room for another Open.
+func (p *Pool[T]) mayOpen(s *supply) bool {
+	return p.places() < p.max && (p.ramp.proven || s.timelyOpens < unprovenLimit)
+}
+
 // openMore starts an Open if one is needed and allowed, and reports whether it did.
-func (p *Pool[T]) openMore(s supply, now alarm.Time) bool {
-	if p.places() >= p.max || s.youngOpens >= p.ramp.window {
+func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
+	if !p.mayOpen(s) {
 		return false
 	}
 	expected := s.opens
 	if !s.doubtIdle {
 		expected += s.pings + len(p.idle)
 	}
-	if p.queue.len > expected {
-		p.startOpen(p.queue.at(expected))
-		return true
-	}
-
-	spare := len(p.idle) + s.timelyOpens + s.timelyPings - p.queue.len
+	spare := p.lastingIdle(now) + s.timelyOpens + s.timelyPings - p.queue.len
 	backingOff := p.ramp.backoff > 0 && (now < p.ramp.retryAt || s.timelyOpens > 0)
-	if spare < p.cfg.MinIdle && !backingOff {
-		p.startOpen(nil)
-		return true
+	needed := p.queue.len > expected || spare < p.cfg.MinIdle && !backingOff || p.ramp.retryDue && p.awaited()
+	if !needed || s.youngOpens >= p.window(s, now) {
+		return false
 	}
-	return false
+	p.startOpen(p.queue.at(expected))
+	return true
+}
+
+// awaited reports whether any caller waits for a resource to open.
+func (p *Pool[T]) awaited() bool { return p.queue.len > 0 || len(p.readyCalls) > 0 }
+
+// retryHung makes way for a fresh Open if callers wait for Opens that hang, and
+// reports whether it did anything.
+//
+// Until another Open works, a hung one cannot be told from a slow one. So just one
+// place is used for fresh attempts, the others keep their OpenTimeout, and an Open
+// that is alone is never cut off. The first attempt that works shows that the older
+// ones are hung, and they give up their places.
+func (p *Pool[T]) retryHung(s *supply, now alarm.Time) bool {
+	switch {
+	case !p.awaited():
+		return false
+	case s.overtaken != nil && p.places() >= p.max:
+		s.overtaken.cut(now)
+		return true
+	case s.newest == nil || now < p.ramp.hungAt(s.newest) || p.ramp.retryDue:
+		return false
+	}
+	if s.timelyOpens > 1 && (s.newest.retry || !p.mayOpen(s)) {
+		s.newest.cut(now)
+	} else if !p.mayOpen(s) {
+		return false
+	}
+	p.ramp.retryDue = true
+	return true
 }

@@ -52,6 +52,22 @@ func ExampleNew() {
 	// Output: logged in as app
 }
 
+func ExamplePool_Ready() {
+	pool, err := resource.New(resource.Config[*session]{Open: login, Max: 16, MinIdle: 4})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer pool.Close()
+
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if err := pool.Ready(ctx); err != nil {
+		log.Fatal(err) // a wrong address or password shows here
+	}
+	fmt.Println("idle:", pool.Stats().Idle)
+	// Output: idle: 4
+}
+
 func ExamplePool_Acquire() {
 	pool := sessions(4)
 	defer pool.Close()

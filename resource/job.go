@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/repool/repool/internal/alarm"
+	"github.com/repool/repool/internal/netprobe"
 )
 
 // This file runs Open, Ping and Close, each on a goroutine of its own. The
@@ -23,11 +24,17 @@ const (
 type job struct {
 	kind      jobKind
 	cancel    context.CancelFunc
-	abandoned bool   // the pool cancelled it; it is no longer in Pool.jobs
-	slot      int    // index in Pool.jobs
-	ticket    uint64 // of the waiter that an Open began for, if any
+	abandoned bool // the pool cancelled it; it is no longer in Pool.jobs
+	slot      int  // index in Pool.jobs
 
-	started, slowAt, hungAt, deadline alarm.Time
+	// Of an Open.
+	ticket uint64 // of the waiter that it began for, if any
+	opens  uint64 // totals.opens when it began
+	cold   bool   // it began in a pool that had no resource
+	retry  bool   // it began because the others seemed hung
+	cutOff bool   // the pool cancelled it for a fresh attempt, and would still take its resource
+
+	started, slowAt, deadline alarm.Time
 }
 
 func (p *Pool[T]) addJob(kind jobKind, timeout time.Duration) (*job, context.Context) {
@@ -65,48 +72,69 @@ func (p *Pool[T]) abandon(j *job) {
 	j.abandoned = true
 }
 
+// cut cancels an Open that seems hung, to free its place.
+func (j *job) cut(now alarm.Time) {
+	j.cancel()
+	j.cutOff, j.deadline = true, now
+}
+
 // startOpen opens a resource because of w or, if that is nil, for MinIdle.
 func (p *Pool[T]) startOpen(w *waiter[T]) {
 	j, ctx := p.addJob(opening, p.cfg.OpenTimeout)
 	if w != nil {
 		j.ticket = w.ticket
-		// Each further Open for the same waiter is given longer than the last.
-		j.hungAt = j.started + max(hungFactor*p.ramp.patience, 3*(j.started-w.since))
 	}
+	j.opens, j.cold = p.totals.opens, p.cold()
+	j.retry, p.ramp.retryDue = p.ramp.retryDue, false
 	p.opening++
-	var v T
+	var e *entry[T]
 	go p.call(
-		func() (err error) { v, err = p.cfg.Open(ctx); return err },
-		func(err error, now alarm.Time) { p.opened(j, v, err, now) })
+		func() error {
+			v, err := p.cfg.Open(ctx)
+			if err == nil {
+				e = p.newEntry(v)
+			}
+			return err
+		},
+		func(err error, now alarm.Time) { p.opened(j, e, err, now) })
 }
 
-func (p *Pool[T]) opened(j *job, v T, err error, now alarm.Time) {
+func (p *Pool[T]) opened(j *job, e *entry[T], err error, now alarm.Time) {
 	p.opening--
 	wanted := p.endJob(j)
 	switch {
 	case err == nil:
 		p.totals.opens++
-		e := p.admit(v, now)
 		if !wanted {
+			p.admit(e, now)
 			p.destroy(e)
 			break
 		}
-		p.ramp.succeeded(now-j.started, len(p.live))
-		p.offer(e, now) // to a waiter even if its lifetime is over, so that there is progress
+		if len(p.live) == 0 {
+			p.pace = pace{now, p.releases} // nothing could be released until now
+		}
+		p.ramp.succeeded(j, now, len(p.live)+1)
+		p.admit(e, now)
+		p.offer(e, now, true) // to a waiter even if its lifetime is over, so that there is progress
 		if !p.short() || len(p.live) >= p.max {
 			p.ramp.rest()
 		}
-	case wanted:
+	case wanted && !j.cutOff:
 		p.totals.openErrors++
 		p.totals.lastOpenError, p.totals.lastOpenErrorAt = err, now
+		if p.ramp.overtaken(j, now) {
+			break // it tells of an outage that is over
+		}
 		p.ramp.failed(now)
+		failure := &openError{p.label, err}
+		p.answerReady(failure)
 		if w := p.first(); w != nil {
-			p.fail(w, &openError{p.label, err}, now)
+			p.fail(w, failure, now)
 		}
 	}
 }
 
-// An openError is what a failed Open gives the oldest waiter.
+// An openError is what a failed Open gives the oldest waiter, and Ready.
 type openError struct {
 	label string
 	cause error
@@ -122,8 +150,15 @@ func (e *openError) Error() string {
 func (p *Pool[T]) startPing(e *entry[T], kind jobKind) {
 	j, ctx := p.addJob(kind, p.cfg.PingTimeout)
 	p.pinging++
+	ctx = netprobe.WithHistory(ctx, netprobe.History{Trials: &p.trials, Unused: e.order == 0}) // for PingConn
 	go p.call(
-		func() error { return p.cfg.Ping(ctx, e.value) },
+		func() error {
+			err := p.cfg.Ping(ctx, e.value)
+			if err == nil && e.probe != nil {
+				e.probe.ClearDeadlines()
+			}
+			return err
+		},
 		func(err error, now alarm.Time) { p.pinged(j, e, err, now) })
 }
 
@@ -131,6 +166,7 @@ func (p *Pool[T]) pinged(j *job, e *entry[T], err error, now alarm.Time) {
 	p.pinging--
 	if p.endJob(j) && err != nil {
 		p.totals.pingErrors++
+		p.doubtIdle()
 	}
 	if err != nil {
 		p.destroy(e)
@@ -140,8 +176,8 @@ func (p *Pool[T]) pinged(j *job, e *entry[T], err error, now alarm.Time) {
 		p.drop(e, now)
 		return
 	}
-	e.checkedAt = now
-	p.offer(e, now)
+	p.vouchFor(e, now)
+	p.offer(e, now, false)
 	if n := len(p.idle); n > 0 && j.kind == beating {
 		p.sweepBy(p.due(p.idle[n-1])) // it may have been held back for e's sake
 	}
@@ -175,6 +211,9 @@ func (p *Pool[T]) call(callback func() error, finish func(error, alarm.Time)) {
 		defer p.mu.Unlock()
 		now := p.clock.Exact()
 		finish(err, now)
+		if p.aging > 0 {
+			p.sweepBy(now) // a successor may have come, or need a place
+		}
 		p.dispatch(now)
 	}()
 	err = callback()

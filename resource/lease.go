@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"context"
 	"runtime"
 
 	"github.com/repool/repool/internal/leak"
@@ -25,6 +26,27 @@ func (e *entry[T]) lease() Lease[T] {
 	return Lease[T]{history: newHistory(), entry: e, number: e.ended.Load()}
 }
 
+// passesProbe checks a connection that the pool has lent to this goroutine. If it
+// fails, the caller must reject the entry.
+func (e *entry[T]) passesProbe(ctx context.Context) bool {
+	if e.probing.Load() {
+		if e.probe.BeforeUse(ctx) != nil {
+			return false
+		}
+		e.probing.Store(false)
+	}
+	return true
+}
+
+// reject undoes the lending of a connection that failed its probe, and closes it.
+// It needs p.mu.
+func (p *Pool[T]) reject(e *entry[T]) {
+	p.acquires--
+	p.totals.discards++
+	p.doubtIdle()
+	p.destroy(e)
+}
+
 func (e *entry[T]) recordLoan() { e.loan = leak.Take("a lease of " + e.pool.label) }
 
 // Value returns the resource, which must not be used once the lease has ended.
@@ -36,9 +58,9 @@ func (l Lease[T]) Value() T {
 	return l.entry.value
 }
 
-// Release gives the resource back for reuse. If it is closed instead, because
-// Reusable says so or the pool no longer wants it, Release does not wait for
-// that. It does nothing if the lease has ended.
+// Release gives the resource back for reuse. It is closed instead if Reusable says
+// so, if the pool no longer wants it, or if it is a net.Conn whose read deadline
+// has passed; Release does not wait for that. It does nothing if the lease has ended.
 func (l Lease[T]) Release() {
 	if !l.end("Release") {
 		return
@@ -46,6 +68,10 @@ func (l Lease[T]) Release() {
 	e := l.entry
 	p := e.pool
 	if p.cfg.Reusable != nil && !p.vet(e) {
+		return
+	}
+	if e.probe != nil && e.probe.AfterUse() != nil {
+		p.discard(e, true)
 		return
 	}
 
@@ -64,7 +90,7 @@ func (l Lease[T]) Release() {
 	}
 	p.releases++
 	e.order = p.releases
-	e.checkedAt = now
+	p.vouchFor(e, now)
 	e.idleUntil = now + p.clock.Lag() + p.cfg.IdleTimeout
 	if p.queue.len > 0 {
 		if w := p.serve(e); w != nil {
@@ -92,23 +118,29 @@ func (l Lease[T]) Release() {
 func (p *Pool[T]) vet(e *entry[T]) (reusable bool) {
 	defer func() {
 		if !reusable {
-			p.discard(e)
+			p.discard(e, false)
 		}
 	}()
 	return p.cfg.Reusable(e.value)
 }
 
-// Discard closes a resource that is broken, without waiting for that. It does
-// nothing if the lease has ended.
+// Discard closes a resource that is broken, without waiting for that. If the
+// pool has a Ping, the resources that are idle get one before they are lent.
+// Discard does nothing if the lease has ended.
 func (l Lease[T]) Discard() {
 	if l.end("Discard") {
-		l.entry.pool.discard(l.entry)
+		l.entry.pool.discard(l.entry, true)
 	}
 }
 
-func (p *Pool[T]) discard(e *entry[T]) {
+// discard closes a resource whose lease has ended. A fault, unlike a resource that
+// is only not reusable, casts doubt on the others.
+func (p *Pool[T]) discard(e *entry[T], fault bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if fault {
+		p.doubtIdle()
+	}
 	p.totals.discards++
 	p.destroy(e)
 	p.dispatch(p.clock.Now())

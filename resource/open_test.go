@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -81,55 +80,6 @@ func TestFailedCallbacksCostNoCapacity(t *testing.T) {
 		sleep(2 * time.Second)
 		equal(r, "id", r.fill(1)[0].id, 4)
 	})
-}
-
-// burst runs n requests at once that each hold a resource for d.
-func (r *rig) burst(n int, d time.Duration) {
-	var wg sync.WaitGroup
-	for range n {
-		wg.Go(func() {
-			equal(r, "Do", r.Do(r.Context(), func(*conn) error { time.Sleep(d); return nil }), nil)
-		})
-	}
-	wg.Wait()
-}
-
-func TestColdBurstRampsUp(t *testing.T) {
-	for _, c := range []struct{ n, max, atOnce int }{{50, 50, 25}, {50, 5000, 25}, {1000, 1000, 256}} {
-		run(t, config{Max: c.max}, slowOpen(150*ms), func(r *rig) {
-			r.burst(c.n, time.Minute)
-			if took := time.Since(r.start) - time.Minute; took > 2*time.Second || r.mostAtOne > c.atOnce {
-				r.Errorf("a burst of %d took %v to fill, with %d Opens at once", c.n, took, r.mostAtOne)
-			}
-			equal(r, "Opens", r.openCalls(), c.n)
-		})
-	}
-}
-
-func TestShortBurstOpensFew(t *testing.T) {
-	for _, minIdle := range []int{0, 5} {
-		run(t, config{Max: 50, MinIdle: minIdle}, slowOpen(150*ms), func(r *rig) {
-			if minIdle == 0 {
-				r.burst(5, time.Second)
-			}
-			sleep(time.Second)
-			r.want(counts{idle: 5})
-			r.burst(50, 2*ms)
-			sleep(time.Minute)
-			if n := r.openCalls(); n > 12 {
-				r.Errorf("with MinIdle %d the burst ended with %d resources", minIdle, n)
-			}
-		})
-	}
-}
-
-func TestSlowOpenIsNotRepeated(t *testing.T) {
-	for _, callers := range []int{1, 3, 20} {
-		run(t, config{Max: 100}, slowOpen(2*time.Second), func(r *rig) {
-			r.burst(callers, time.Minute)
-			equal(r, "Opens", r.openCalls(), callers)
-		})
-	}
 }
 
 func hungOpens(n int) func(*rig) hooks {

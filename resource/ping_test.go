@@ -2,6 +2,7 @@ package resource_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"testing"
@@ -48,6 +49,50 @@ func TestFailedPingMovesOn(t *testing.T) {
 			equal(r, "id", l.Value().id, want)
 			r.want(counts{inUse: 1})
 			equal(r, "PingErrors", r.Stats().PingErrors, uint64(3-sound))
+		})
+	}
+}
+
+func TestOneFailureHasTheOthersChecked(t *testing.T) {
+	for _, restarted := range []bool{false, true} {
+		use := func(c *conn) error {
+			if c.id == 32 || restarted && c.id < 32 {
+				return errDown
+			}
+			return nil
+		}
+		run(t, config{Max: 32}, with(hooks{ping: func(_ context.Context, c *conn) error { return use(c) }}), func(r *rig) {
+			r.fill(32)
+			wantIs(r, r.Do(r.Context(), use), errDown)
+			for range 32 {
+				equal(r, "Do", r.Do(r.Context(), use), nil)
+			}
+			if !restarted {
+				r.want(counts{idle: 31})
+				equal(r, "pings", r.fill(1)[0].pings.Load(), 1)
+			}
+		})
+	}
+}
+
+func TestTryAcquireAfterAQuietSpell(t *testing.T) {
+	for _, pause := range []time.Duration{10 * ms, time.Second, 2 * time.Second, time.Minute} {
+		run(t, config{Max: 4}, goodPing, func(r *rig) {
+			c := r.fill(4)[3]
+			sleep(time.Hour)
+			for i := range 10 {
+				l, ok := r.TryAcquire()
+				l.Release()
+				equal(r, fmt.Sprintf("call %d of those %v apart", i, pause), ok, i > 0)
+				sleep(pause)
+			}
+			sleep(2 * time.Minute)
+			pings := c.pings.Load()
+			if pause <= time.Second && pings > 3 {
+				r.Errorf("%d Pings for calls %v apart", pings, pause)
+			}
+			sleep(time.Hour)
+			equal(r, "pings once the calls have ended", c.pings.Load(), pings)
 		})
 	}
 }

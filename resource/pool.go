@@ -7,12 +7,18 @@ import (
 	"sync/atomic"
 
 	"github.com/repool/repool/internal/alarm"
+	"github.com/repool/repool/internal/netprobe"
 	"github.com/repool/repool/internal/registry"
 )
 
 // A Pool lends resources of type T, each to one caller at a time. Make one with
 // [New]. Its methods may be called from any goroutine, and the end of a lease
 // happens before the next lease of the same resource begins.
+//
+// A resource that is a [net.Conn] is checked with no field set. It is closed if its
+// read deadline had passed at Release, or if it has unread bytes or has lost its
+// peer when it is about to be lent. Bytes that wait for its first lease are taken
+// for a greeting. Every lease begins with no deadline set.
 //
 // A pool has no goroutine of its own while no callback runs. It belongs to the
 // synctest bubble in which it was made, if any.
@@ -25,22 +31,29 @@ type Pool[T any] struct {
 	idle     []*entry[T] // by entry.order; the last is lent first
 	acquires uint64
 	releases uint64
+	failures uint64 // resources found broken; stays 0 without a Ping
 
 	queue   queue[T]
 	clock   alarm.Clock
 	max     int
 	live    []*entry[T] // idle, lent or being pinged
 	sweepAt alarm.Time  // when upkeep next looks at idle
+	aging   int         // idle resources that needed a successor then
 
-	jobs    []*job // the Opens and Pings under way whose result is still wanted
-	opening int    // calls of Open under way, wanted or not
-	pinging int    // likewise of Ping
-	closing int    // likewise of Close
-	ramp    ramp
-	sweptAt alarm.Time
-	totals  totals
-	closed  bool // Shutdown has been called
-	drained bool // and has nothing left to wait for
+	jobs       []*job // the Opens and Pings under way whose result is still wanted
+	opening    int    // calls of Open under way, wanted or not
+	pinging    int    // likewise of Ping
+	closing    int    // likewise of Close
+	ramp       ramp
+	pace       pace
+	tries      tries
+	readyCalls []chan error // calls of Ready that wait; each has room for its answer
+	sweptAt    alarm.Time
+	totals     totals
+	closed     bool // Shutdown has been called
+	drained    bool // and has nothing left to wait for
+
+	trials netprobe.Trials // safe for concurrent use
 
 	// The rest is immutable.
 	cfg        Config[T]
@@ -50,7 +63,7 @@ type Pool[T any] struct {
 }
 
 // New returns a pool, or an error that names the field of cfg that is wrong.
-// It does not wait for the resources of MinIdle to open.
+// It does not wait for the resources of MinIdle to open: [Pool.Ready] does.
 func New[T any](cfg Config[T]) (*Pool[T], error) {
 	if err := cfg.validate(); err != nil {
 		return nil, err
@@ -87,38 +100,25 @@ func (p *Pool[T]) Acquire(ctx context.Context) (Lease[T], error) {
 		return Lease[T]{}, err
 	}
 	p.mu.Lock()
-	if top := len(p.idle) - 1; top >= 0 && p.queue.len == 0 {
-		if e, now := p.idle[top], p.clock.Now(); e.ready(now) {
-			p.popIdle()
-			p.lend(e, now)
-			if top < p.cfg.MinIdle {
-				p.dispatch(now)
-			}
-			p.mu.Unlock()
+	for len(p.idle) > 0 && p.queue.len == 0 {
+		top := len(p.idle) - 1
+		e, now := p.idle[top], p.clock.Now()
+		if !p.ready(e, now) {
+			break
+		}
+		p.popIdle()
+		p.lend(e, now)
+		if top < p.cfg.MinIdle+p.aging {
+			p.dispatch(now)
+		}
+		p.mu.Unlock()
+		if e.probe == nil || e.passesProbe(ctx) {
 			return e.lease(), nil
 		}
+		p.mu.Lock()
+		p.reject(e)
 	}
 	return p.wait(ctx)
-}
-
-// TryAcquire lends an idle resource that needs no Ping, or returns false. It
-// never waits, overtakes no waiting caller and opens nothing for its own caller.
-func (p *Pool[T]) TryAcquire() (Lease[T], bool) {
-	p.mu.Lock()
-	if p.queue.len == 0 {
-		now := p.clock.Now()
-		for i, e := range slices.Backward(p.idle) {
-			if e.ready(now) {
-				p.idle = slices.Delete(p.idle, i, i+1)
-				p.lend(e, now)
-				p.dispatch(now)
-				p.mu.Unlock()
-				return e.lease(), true
-			}
-		}
-	}
-	p.mu.Unlock()
-	return Lease[T]{}, false
 }
 
 // Retire replaces every resource, for example after a failover or a change of
@@ -136,7 +136,7 @@ func (p *Pool[T]) Retire() {
 
 func (p *Pool[T]) retireAll() {
 	for _, e := range p.live {
-		e.expires = retired
+		e.lifetime = retired
 	}
 	for len(p.idle) > 0 {
 		p.destroy(p.popIdle())
@@ -187,6 +187,7 @@ func (p *Pool[T]) Shutdown(ctx context.Context) error {
 	for p.queue.len > 0 {
 		p.fail(p.queue.head, ErrClosed, now)
 	}
+	p.answerReady(ErrClosed)
 	p.retireAll()
 	p.checkDrained()
 	drained := p.drained

@@ -13,6 +13,7 @@ type waiter[T any] struct {
 	queued     bool
 	ticket     uint64 // rank of arrival, from 1
 	since      alarm.Time
+	uncounted  alarm.Time // since when its wait is missing from the totals
 
 	// Whoever takes the waiter out of the queue sets one of these and then calls
 	// wake, which passes them to the caller.
@@ -21,7 +22,10 @@ type waiter[T any] struct {
 	gaveUp *waitError // the caller's context ended; it fills in the cause
 
 	woken chan struct{} // has room for the one signal
-	done  atomic.Value  // the context's Done channel, stored by the caller outside the lock
+
+	// Of the caller's context, stored by the caller outside the lock.
+	done     atomic.Value // its Done channel
+	deadline atomic.Int64 // an alarm.Time, or 0
 }
 
 func (w *waiter[T]) wake() { w.woken <- struct{}{} }
@@ -60,15 +64,35 @@ func (q *queue[T]) push(now alarm.Time) *waiter[T] {
 		w = &waiter[T]{woken: make(chan struct{}, 1)}
 	}
 	q.tickets++
-	w.ticket, w.since, w.queued, w.prev = q.tickets, now, true, q.tail
-	if q.tail == nil {
+	w.ticket, w.since, w.uncounted = q.tickets, now, now
+	q.insert(w, q.tail, nil)
+	return w
+}
+
+// restore puts back a waiter that was served in vain, where its ticket ranks it.
+func (q *queue[T]) restore(w *waiter[T], now alarm.Time) {
+	var prev *waiter[T]
+	next := q.head
+	for next != nil && next.ticket < w.ticket {
+		prev, next = next, next.next
+	}
+	w.entry, w.uncounted = nil, now
+	q.insert(w, prev, next)
+}
+
+func (q *queue[T]) insert(w, prev, next *waiter[T]) {
+	w.prev, w.next, w.queued = prev, next, true
+	if prev == nil {
 		q.head = w
 	} else {
-		q.tail.next = w
+		prev.next = w
 	}
-	q.tail = w
+	if next == nil {
+		q.tail = w
+	} else {
+		next.prev = w
+	}
 	q.len++
-	return w
 }
 
 func (q *queue[T]) remove(w *waiter[T]) {
@@ -86,8 +110,11 @@ func (q *queue[T]) remove(w *waiter[T]) {
 	q.len--
 }
 
-// at returns the waiter that has i others ahead of it.
+// at returns the waiter that has i others ahead of it, or nil.
 func (q *queue[T]) at(i int) *waiter[T] {
+	if i >= q.len {
+		return nil
+	}
 	w := q.head
 	for range i {
 		w = w.next
@@ -100,6 +127,7 @@ func (q *queue[T]) recycle(w *waiter[T]) {
 	if len(q.spare) < maxSpare {
 		w.entry = nil
 		w.done.Store((<-chan struct{})(nil))
+		w.deadline.Store(0)
 		q.spare = append(q.spare, w)
 	}
 }

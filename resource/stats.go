@@ -29,7 +29,7 @@ type Stats struct {
 	Opens       uint64        // Opens that succeeded
 	OpenErrors  uint64        // Opens that failed, except those that the pool cancelled
 	PingErrors  uint64        // Pings that failed, likewise
-	Discards    uint64        // resources found broken by Discard, Do or Reusable
+	Discards    uint64        // resources found broken by Discard, Do, Reusable or the checks of a net.Conn
 	ClosedIdle  uint64        // resources closed by IdleTimeout
 	ClosedOld   uint64        // resources closed by MaxLifetime
 	Closes      uint64        // Closes that returned
@@ -56,10 +56,13 @@ func (p *Pool[T]) Stats() Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := p.clock.Exact()
-	oldest := now
+	oldest, acquires := now, p.acquires
 	for _, e := range p.live {
 		if e.lent {
 			oldest = min(oldest, e.lentAt)
+		}
+		if e.probing.Load() {
+			acquires--
 		}
 	}
 	return Stats{
@@ -72,7 +75,7 @@ func (p *Pool[T]) Stats() Stats {
 		Opening:       p.opening,
 		Waiting:       p.queue.len,
 		OldestLease:   now - oldest,
-		Acquires:      p.acquires,
+		Acquires:      acquires,
 		Waits:         p.totals.waits,
 		Timeouts:      p.totals.timeouts,
 		WaitTime:      p.totals.waitTime,

@@ -29,6 +29,7 @@ func (p *Pool[T]) upkeep() {
 		p.sweep(now)
 	}
 	p.clock.RingBy(p.sweepAt)
+	p.keepOneChecked(now)
 	p.dispatch(now)
 }
 
@@ -36,7 +37,7 @@ func (p *Pool[T]) upkeep() {
 
 // due returns when an idle resource next needs attention.
 func (p *Pool[T]) due(e *entry[T]) alarm.Time {
-	return min(e.expires, e.idleUntil, e.checkedAt+p.cfg.Heartbeat)
+	return min(e.renewAt, e.idleUntil, e.checkedAt+p.cfg.Heartbeat)
 }
 
 // sweepBy arranges a sweep at about t, or sooner.
@@ -50,19 +51,14 @@ func (p *Pool[T]) sweepBy(t alarm.Time) {
 // heartbeats that are due.
 func (p *Pool[T]) sweep(now alarm.Time) {
 	p.sweptAt, p.sweepAt = now, alarm.Never
-	p.takeIdle(func(e *entry[T]) bool {
-		if now < e.expires {
-			return false
-		}
-		p.drop(e, now)
-		return true
-	})
+	p.sweepOld(now)
 
 	// Resources that are away for a heartbeat count as idle, or slow Pings could
 	// hide a surplus for ever.
 	surplus := len(p.idle) + max(p.survey(now).timelyPings-p.queue.len, 0) - p.cfg.MinIdle
 	p.destroyIdle(func(e *entry[T]) bool {
-		if surplus > 0 && now >= e.idleUntil {
+		// A successor is no surplus, and the resource that it replaces closes by age.
+		if surplus > p.aging && now >= e.idleUntil && now < e.renewAt {
 			surplus--
 			p.totals.closedIdle++
 			return true
@@ -74,7 +70,7 @@ func (p *Pool[T]) sweep(now alarm.Time) {
 	left := len(p.idle)
 	p.takeIdle(func(e *entry[T]) bool {
 		beatAt := e.checkedAt + p.cfg.Heartbeat
-		if left == 1 && p.pinging > 0 && e.ready(now) {
+		if left == 1 && p.pinging > 0 && p.ready(e, now) {
 			beatAt += holdBack
 		}
 		if now >= beatAt {
@@ -82,7 +78,7 @@ func (p *Pool[T]) sweep(now alarm.Time) {
 			left--
 			return true
 		}
-		next = min(next, beatAt, e.expires)
+		next = min(next, beatAt, e.next(now))
 		if now < e.idleUntil { // otherwise MinIdle has spared it
 			next = min(next, e.idleUntil)
 		}

@@ -1,6 +1,8 @@
 package resource_test
 
 import (
+	"context"
+	"crypto/rand"
 	"slices"
 	"sync"
 	"testing"
@@ -67,6 +69,56 @@ func TestMaxLifetimeIsJitteredDownward(t *testing.T) {
 	}
 }
 
+func TestSuccessorOpensFirst(t *testing.T) {
+	const life = time.Minute
+	for _, c := range []struct {
+		minIdle, max int
+		open, idle   time.Duration
+	}{{1, 4, 2 * time.Second, 0}, {1, 2, 10 * time.Second, time.Second}, {3, 6, 2 * time.Second, time.Second}, {3, 4, 10 * ms, 0}} {
+		var opened sync.Map
+		run(t, config{Max: c.max, MinIdle: c.minIdle, MaxLifetime: life, IdleTimeout: c.idle}, with(hooks{
+			open: func(_ context.Context, id int) error {
+				time.Sleep(c.open)
+				opened.Store(id, time.Now())
+				return nil
+			},
+			close: func(x *conn) error {
+				at, _ := opened.Load(x.id)
+				if age := time.Since(at.(time.Time)); age > life+ms {
+					t.Errorf("%+v: closed at an age of %v", c, age)
+				}
+				return nil
+			},
+		}), func(r *rig) {
+			equal(r, "Ready", r.Ready(r.Context()), nil)
+			for time.Since(r.start) < 10*life {
+				if sleep(50 * ms); r.Stats().Idle < c.minIdle {
+					r.Fatalf("%+v at %v: %+v", c, time.Since(r.start), r.Stats())
+				}
+			}
+			// The first Open, if slow, is joined by a second, which is then a surplus.
+			if s := r.Stats(); s.ClosedIdle > 1 || s.ClosedOld < uint64(9*c.minIdle) || s.ClosedOld > uint64(12*c.minIdle) {
+				r.Errorf("%+v: %+v", c, s)
+			}
+		})
+	}
+}
+
+func TestLifetimeEndsWithoutASuccessor(t *testing.T) {
+	run(t, config{Max: 2, MinIdle: 1, MaxLifetime: time.Minute}, with(hooks{open: func(_ context.Context, id int) error {
+		if id > 1 {
+			return errDown
+		}
+		return nil
+	}}), func(r *rig) {
+		sleep(time.Minute - ms)
+		r.fill(1)
+		r.want(counts{idle: 1})
+		sleep(2 * ms)
+		r.want(counts{})
+	})
+}
+
 func TestLifetimeEndsOnReturn(t *testing.T) {
 	run(t, config{Max: 1, MaxLifetime: time.Minute}, nil, func(r *rig) {
 		l := r.acquire()
@@ -80,7 +132,8 @@ func TestLifetimeEndsOnReturn(t *testing.T) {
 }
 
 func TestClosesAreCountedByReason(t *testing.T) {
-	run(t, config{Name: t.Name(), Max: 5, IdleTimeout: time.Minute, MaxLifetime: time.Hour}, nil, func(r *rig) {
+	name := rand.Text() // the registry keeps the totals of a name
+	run(t, config{Name: name, Max: 5, IdleTimeout: time.Minute, MaxLifetime: time.Hour}, nil, func(r *rig) {
 		old, retired := r.acquire(), r.acquire()
 		r.fill(3)
 		r.acquire().Discard()
@@ -91,7 +144,7 @@ func TestClosesAreCountedByReason(t *testing.T) {
 		retired.Release()
 		sleep(0)
 		s := r.Stats()
-		row, _ := listed(t.Name())
+		row, _ := listed(name)
 		equal(r, "Closes", s.Closes, 6)
 		equal(r, "idle, old, broken", [3]uint64{s.ClosedIdle, s.ClosedOld, s.Discards}, [3]uint64{2, 1, 1})
 		equal(r, "the same in the registry", [3]uint64{row.ClosedIdle, row.ClosedOld, row.Discards}, [3]uint64{2, 1, 1})

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -14,16 +15,42 @@ func (p *Pool[T]) wait(ctx context.Context) (Lease[T], error) {
 		return Lease[T]{}, ErrClosed
 	}
 	now := p.clock.Exact()
+	if p.queue.len == 0 {
+		p.pace = pace{now, p.releases}
+	}
 	w := p.queue.push(now)
 	p.totals.waits++
-	p.clock.RingBy(now + p.cfg.AcquireTimeout)
-	p.dispatch(now)
-	p.mu.Unlock()
+	for {
+		p.clock.RingBy(w.since + p.cfg.AcquireTimeout)
+		p.dispatch(now)
+		p.mu.Unlock()
 
+		e, err := p.await(ctx, w)
+		if err != nil {
+			return Lease[T]{}, err
+		}
+		if e.passesProbe(ctx) {
+			return e.lease(), nil
+		}
+		p.mu.Lock()
+		now = p.clock.Exact()
+		p.reject(e)
+		p.queue.restore(w, now)
+		if p.closed {
+			p.fail(w, ErrClosed, now)
+		}
+	}
+}
+
+// await blocks until w has its answer.
+func (p *Pool[T]) await(ctx context.Context, w *waiter[T]) (*entry[T], error) {
 	if done := ctx.Done(); done == nil {
 		<-w.woken
 	} else {
 		w.done.Store(done)
+		if deadline, ok := ctx.Deadline(); ok {
+			w.deadline.Store(int64(p.clock.At(deadline)))
+		}
 		select {
 		case <-w.woken:
 		case <-done:
@@ -35,12 +62,12 @@ func (p *Pool[T]) wait(ctx context.Context) (Lease[T], error) {
 	switch {
 	case w.entry != nil:
 		p.waking.Add(-1)
-		return w.entry.lease(), nil
+		return w.entry, nil
 	case w.gaveUp != nil:
 		w.gaveUp.cause = ctx.Err()
-		return Lease[T]{}, w.gaveUp
+		return nil, w.gaveUp
 	}
-	return Lease[T]{}, w.err
+	return nil, w.err
 }
 
 // leave takes out a waiter whose context has ended, unless it has an answer.
@@ -78,6 +105,11 @@ func (p *Pool[T]) serve(e *entry[T]) *waiter[T] {
 	return w
 }
 
+// deadline returns when w will give up.
+func (p *Pool[T]) deadline(w *waiter[T]) alarm.Time {
+	return min(w.since+p.cfg.AcquireTimeout, cmp.Or(alarm.Time(w.deadline.Load()), alarm.Never))
+}
+
 // convoy reports whether most of the lent resources are with waiters that have
 // been served and have yet to get a processor.
 func (p *Pool[T]) convoy() bool {
@@ -112,7 +144,7 @@ func (p *Pool[T]) expireWaiters(now alarm.Time) {
 func (p *Pool[T]) dequeue(w *waiter[T], now alarm.Time) {
 	p.queue.remove(w)
 	// Thousands of waiters can fill a Duration in days. Stop there; do not wrap.
-	p.totals.waitTime += min(max(now-w.since, 0), math.MaxInt64-p.totals.waitTime)
+	p.totals.waitTime += min(max(now-w.uncounted, 0), math.MaxInt64-p.totals.waitTime)
 }
 
 // timeout counts a waiter that gives up, and explains why it had to.

@@ -20,7 +20,8 @@ import (
 	"github.com/repool/repool/resource"
 )
 
-// A conn is a connection and its read buffer. The pool finds its Close method.
+// A conn is a connection and its read buffer. As it is a net.Conn, the pool closes
+// it, and checks both parts between leases.
 type conn struct {
 	net.Conn
 	replies *bufio.Reader
@@ -36,10 +37,8 @@ func newPool(addr string) (*resource.Pool[*conn], error) {
 			}
 			return &conn{c, bufio.NewReader(c)}, nil
 		},
-		Ping:        func(ctx context.Context, c *conn) error { return resource.PingConn(ctx, c.Conn) },
-		Reusable:    func(c *conn) bool { return c.replies.Buffered() == 0 },
 		Max:         8,
-		OpenTimeout: 2 * time.Second,
+		MinIdle:     2,
 		IdleTimeout: time.Minute,
 	})
 }
@@ -94,6 +93,9 @@ func run(out io.Writer) error {
 		return err
 	}
 	defer pool.Close()
+	if err := pool.Ready(context.Background()); err != nil {
+		return err
+	}
 
 	if err := round(pool); err != nil {
 		return err
@@ -103,14 +105,14 @@ func run(out io.Writer) error {
 
 	srv.dropConnections()
 	fmt.Fprintln(out, "The server dropped them all.")
-	time.Sleep(1100 * time.Millisecond) // a connection is pinged after a second's rest
+	time.Sleep(100 * time.Millisecond) // as long as a quick restart takes
 
 	if err := round(pool); err != nil {
 		return err
 	}
 	t := pool.Stats()
-	fmt.Fprintf(out, "%d more requests, and none failed: Ping found %d dead connections, and the pool opened %d.\n",
-		t.Acquires-s.Acquires, t.PingErrors, t.Opens-s.Opens)
+	fmt.Fprintf(out, "%d more requests, and none failed: the pool found %d dead connections and opened %d.\n",
+		t.Acquires-s.Acquires, t.Discards, t.Opens-s.Opens)
 	return nil
 }
 

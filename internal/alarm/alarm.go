@@ -23,8 +23,8 @@ const (
 	burst = 128
 )
 
-// A Clock must be guarded by its owner's lock, except for [Clock.Exact]. It
-// belongs to the synctest bubble in which it was initialized.
+// A Clock must be guarded by its owner's lock, except for [Clock.Exact] and
+// [Clock.At]. It belongs to the synctest bubble in which it was initialized.
 type Clock struct {
 	lag  time.Duration // Tick while Now repeats held; otherwise 0
 	held Time          // the reading that ended the last burst
@@ -46,6 +46,9 @@ func (c *Clock) Init(ring func()) {
 
 // Exact reads the system clock.
 func (c *Clock) Exact() Time { return time.Since(c.start) }
+
+// At returns the reading that the clock has at t, or [Never] if that is later.
+func (c *Clock) At(t time.Time) Time { return min(t.Sub(c.start), Never) }
 
 // Now returns the time, at most [Clock.Lag] behind.
 func (c *Clock) Now() Time {
