@@ -1,6 +1,7 @@
 package drills
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -24,14 +25,38 @@ const (
 type client struct {
 	*resource.Pool[net.Conn]
 	t       *testing.T
+	borrow  borrowing
 	open    atomic.Int32 // from the start of a dial to the end of Close
 	tokens  atomic.Int64
 	replies atomic.Int64
 	faults  atomic.Int64
 }
 
-func newClient(t *testing.T, addr string) *client {
-	c := &client{t: t}
+// A borrowing is one way to run f with a connection.
+type borrowing func(ctx context.Context, pool *resource.Pool[net.Conn], f func(net.Conn) error) error
+
+var borrowings = map[string]borrowing{
+	"Do": func(ctx context.Context, pool *resource.Pool[net.Conn], f func(net.Conn) error) error {
+		return pool.Do(ctx, f)
+	},
+	// This one tells the pool of no error.
+	"Release": func(ctx context.Context, pool *resource.Pool[net.Conn], f func(net.Conn) error) error {
+		lease, err := pool.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		defer lease.Release()
+		return f(lease.Value())
+	},
+}
+
+type dialer interface {
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// newClient sets no timeout and no Ping.
+func newClient(t *testing.T, d dialer, addr string, borrow borrowing) *client {
+	c := &client{t: t, borrow: borrow}
 	hangUp := func(conn net.Conn) error {
 		defer c.open.Add(-1)
 		return conn.Close()
@@ -42,24 +67,22 @@ func newClient(t *testing.T, addr string) *client {
 			if n := c.open.Add(1); n > poolMax {
 				t.Errorf("%d connections are open", n)
 			}
-			conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+			conn, err := d.DialContext(ctx, "tcp", addr)
 			if err != nil {
 				c.open.Add(-1)
 				return nil, err
 			}
 			// Like a login, this makes Open depend on the server and not on the proxy alone.
-			if err := c.echo(ctx, conn); err != nil {
+			stop := context.AfterFunc(ctx, func() { conn.Close() })
+			if err := c.echo(ctx, conn); !stop() || err != nil {
 				_ = hangUp(conn)
-				return nil, err
+				return nil, cmp.Or(ctx.Err(), err)
 			}
 			return conn, nil
 		},
-		Close:          hangUp,
-		Ping:           resource.PingConn,
-		Max:            poolMax,
-		MinIdle:        2,
-		AcquireTimeout: 500 * time.Millisecond,
-		OpenTimeout:    500 * time.Millisecond,
+		Close:   hangUp,
+		Max:     poolMax,
+		MinIdle: 2,
 	})
 	check(t, err)
 	t.Cleanup(func() { c.Close() })
@@ -89,8 +112,9 @@ func (borrowed) Close() error                     { return nil }
 func (borrowed) SetReadDeadline(time.Time) error  { return nil }
 func (borrowed) SetWriteDeadline(time.Time) error { return nil }
 
-func (c *client) request(timeout time.Duration) error {
-	return c.Do(c.t.Context(), func(conn net.Conn) error {
+// request waits for a connection for as long as ctx allows.
+func (c *client) request(ctx context.Context, timeout time.Duration) error {
+	return c.borrow(ctx, c.Pool, func(conn net.Conn) error {
 		ctx, cancel := context.WithTimeout(c.t.Context(), timeout)
 		defer cancel()
 		return c.echo(ctx, conn)
@@ -107,7 +131,7 @@ func (c *client) load() (serving func() func() bool, stop func()) {
 	for i := range callers {
 		wg.Go(func() {
 			for ctx.Err() == nil {
-				if began := epoch.Load(); c.request(replyTimeout) == nil {
+				if began := epoch.Load(); c.request(ctx, replyTimeout) == nil {
 					c.replies.Add(1)
 					servedIn[i].Store(began)
 				} else {

@@ -42,9 +42,7 @@ type tickets struct{ atomic.Int32 }
 func (*tickets) Get(string) (*tls.ClientSessionState, bool) { return nil, false }
 func (c *tickets) Put(string, *tls.ClientSessionState)      { c.Add(1) }
 
-// OpenSSL sends its session tickets after the handshake, where they look like a
-// reply to anything that sees only the socket.
-func TestPingConnWithOpenSSL(t *testing.T) {
+func tlsServer(t *testing.T) (*server, *x509.CertPool) {
 	file, roots := selfSigned(t)
 	s, log := newServer(t, func(port string) []string {
 		return []string{"--port", "0", "--tls-port", port, "--tls-cert-file", file, "--tls-key-file", file, "--tls-auth-clients", "no"}
@@ -52,6 +50,18 @@ func TestPingConnWithOpenSSL(t *testing.T) {
 	if s == nil {
 		lacking(t, "a redis-server built with TLS; "+log)
 	}
+	return s, roots
+}
+
+func TestRestartWhileIdleFailsNoRequestOverTLS(t *testing.T) {
+	s, roots := tlsServer(t)
+	restartWhileIdle(t, s, &tls.Dialer{Config: &tls.Config{RootCAs: roots}})
+}
+
+// OpenSSL sends its session tickets after the handshake, where they look like a
+// reply to anything that sees only the socket.
+func TestPingConnWithOpenSSL(t *testing.T) {
+	s, roots := tlsServer(t)
 	cache := new(tickets)
 	dial := func() net.Conn {
 		conn, err := tls.Dial("tcp", s.addr, &tls.Config{RootCAs: roots, ClientSessionCache: cache})

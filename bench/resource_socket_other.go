@@ -1,0 +1,5 @@
+//go:build !unix || aix
+
+package main
+
+func resourceSocket(r *report) { r.note("skipped", "needs Unix") }
