@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +10,7 @@ import (
 
 // A plan says how hard and how long to load the variants.
 type plan struct {
-	orders     int // different small ones
+	orders     int // different small ones, and as many rules
 	conns      int // in the rounds
 	rounds     int
 	turn       time.Duration // of one variant in a round
@@ -22,7 +21,7 @@ type plan struct {
 }
 
 var fullPlan = plan{
-	orders: 256, conns: 16, rounds: 96, turn: 50 * time.Millisecond,
+	orders: 256, conns: 16, rounds: 72, turn: 50 * time.Millisecond,
 	spikeConns: 24, spikeItems: 220_000, upload: 300 * time.Millisecond,
 	calm: 10 * time.Second, // twice the default IdleTimeout
 }
@@ -56,36 +55,48 @@ func compare(ctx context.Context, p plan, stdout, progress io.Writer) error {
 	small, large := newOrders(p.orders, 10, 80), newOrders(2, p.spikeItems*3/4, p.spikeItems)
 
 	fmt.Fprintln(progress, "Checking that the variants give the same answers")
-	answers, err := sameAnswers(children, posts(small))
+	answers, err := sameAnswers(children, posts("/", small))
 	if err != nil {
 		return err
 	}
 
-	fmt.Fprint(progress, "Loading them in alternating rounds ")
-	results, err := runRounds(p, children, posts(small), progress)
+	rules := newRules(p.orders, 20, 400)
+	if _, err := sameAnswers(children, posts("/rules", rules)); err != nil {
+		return err
+	}
+
+	fmt.Fprint(progress, "Sending them rules, in alternating rounds ")
+	ruleResults, err := runRounds(p, children, posts("/rules", rules), progress)
+	if err != nil {
+		return err
+	}
+
+	fmt.Fprint(progress, "\nSending them orders ")
+	results, err := runRounds(p, children, posts("/", small), progress)
 	if err != nil {
 		return err
 	}
 
 	fmt.Fprint(progress, "\nSending a spike of large requests ")
 	for _, c := range children {
-		if err := spike(c.conns[:p.spikeConns], posts(large), p.upload); err != nil {
+		if err := spike(c.conns[:p.spikeConns], posts("/", large), p.upload); err != nil {
 			return err
 		}
 		fmt.Fprint(progress, ".")
 	}
 
 	fmt.Fprint(progress, "\nSending small requests again ")
-	if err := runCalm(p, children, posts(small), results, progress); err != nil {
+	if err := runCalm(p, children, posts("/", small), results, progress); err != nil {
 		return err
 	}
 	fmt.Fprint(progress, "\n\n")
-	if _, err := sameAnswers(children, posts(append(large[:1:1], small...))); err != nil { // from well-used pools
+	if _, err := sameAnswers(children, posts("/", append(large[:1:1], small...))); err != nil { // from well-used pools
 		return err
 	}
 
-	printMethod(stdout, p, small, answers, large)
-	printTable(stdout, results)
+	printMethod(stdout, p)
+	printRules(stdout, rules, ruleResults)
+	printOrders(stdout, p, small, answers, large, results)
 	return nil
 }
 
@@ -95,11 +106,8 @@ func sameAnswers(children []*child, requests [][]byte) ([][]byte, error) {
 	for i, request := range requests {
 		for _, c := range children {
 			var answer []byte
-			err := c.conns[0].send(request, func(body io.Reader) error {
-				zr, err := gzip.NewReader(body)
-				if err == nil {
-					answer, err = io.ReadAll(zr)
-				}
+			err := c.conns[0].send(request, func(body io.Reader) (err error) {
+				answer, err = io.ReadAll(body)
 				return err
 			})
 			if err != nil {

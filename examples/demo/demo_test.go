@@ -56,6 +56,15 @@ func TestAnswers(t *testing.T) {
 		{"POST", "/", `{"id":"b"}`, 400, "no items"},
 		{"POST", "/", `{"id":`, 400, "not a JSON order"},
 		{"POST", "/", strings.Repeat(" ", maxBody+1), 413, "over"},
+		{"POST", "/rules", "1000 + 2 * 3 - 4 - 1\r\n", 200, "1001\n"},
+		{"POST", "/rules", "max(items, gifts * 8, 3) * 100 + min(4, 5) * 10 + oneof(country, 3, 7)", 200, "1641\n"},
+		{"POST", "/rules", "500 + (total > 5 && items < 2 || (visits > 40)) + oneof(1)", 200, "501\n"},
+		{"POST", "/rules", "max(1, 2", 400, "byte 8 of the rule: want )"},
+		{"POST", "/rules", "1 + price", 400, "a fact"},
+		{"POST", "/rules", "1 2", 400, "an operator"},
+		{"POST", "/rules", "", 400, "a number"},
+		{"POST", "/rules", strings.Repeat("(", 1000), 400, "less nesting"},
+		{"POST", "/rules", strings.Repeat(" ", maxRule+1), 413, "over"},
 		{"GET", "/", "", 200, `"totalCents"`},
 		{"GET", "/debug/pprof/", "", 200, "goroutine"},
 		{"GET", "/debug/pools?format=json", "", 200, `"contexts"`},
@@ -78,7 +87,7 @@ func TestCompare(t *testing.T) {
 	if err := compare(t.Context(), shortPlan, &out, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"gzip level 1", "requests a second", "heap held after the spike", "fewer bytes"} {
+	for _, want := range []string{"gzip level 1", "requests a second", "heap held after the spike", "fewer bytes", "With an arena"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the output lacks %q:\n%s", want, &out)
 		}
@@ -89,9 +98,7 @@ func TestDifferentAnswersAreFound(t *testing.T) {
 	var children []*child
 	for _, answer := range []string{"one", "other"} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			zw := gzip.NewWriter(w)
-			defer zw.Close()
-			_, _ = io.WriteString(zw, answer)
+			_, _ = io.WriteString(w, answer)
 		}))
 		defer server.Close()
 		c, err := dial(server.Listener.Addr().String())
@@ -101,7 +108,7 @@ func TestDifferentAnswersAreFound(t *testing.T) {
 		defer c.Close()
 		children = append(children, &child{conns: []*conn{c}})
 	}
-	if _, err := sameAnswers(children, posts(newOrders(1, 1, 1))); err == nil || !strings.Contains(err.Error(), "other") {
+	if _, err := sameAnswers(children, posts("/", newOrders(1, 1, 1))); err == nil || !strings.Contains(err.Error(), "other") {
 		t.Errorf("got %v, want an error that shows the answers", err)
 	}
 }

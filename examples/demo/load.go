@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"compress/gzip"
 	"fmt"
 	"io"
 	"net"
@@ -28,9 +29,9 @@ func dial(addr string) (*conn, error) {
 }
 
 // posts returns an HTTP request for each body.
-func posts(bodies [][]byte) (requests [][]byte) {
+func posts(path string, bodies [][]byte) (requests [][]byte) {
 	for _, body := range bodies {
-		requests = append(requests, fmt.Appendf(nil, "POST / HTTP/1.1\r\nHost: demo\r\nContent-Length: %d\r\n\r\n%s", len(body), body))
+		requests = append(requests, fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: demo\r\nContent-Length: %d\r\n\r\n%s", path, len(body), body))
 	}
 	return requests
 }
@@ -57,7 +58,14 @@ func (c *conn) send(request []byte, read func(io.Reader) error) error {
 	if reply.StatusCode != http.StatusOK {
 		return fmt.Errorf("the server answered %s", reply.Status)
 	}
-	if read != nil {
+	switch {
+	case read == nil:
+	case reply.Header.Get("Content-Encoding") == "gzip":
+		var zr *gzip.Reader
+		if zr, err = gzip.NewReader(reply.Body); err == nil {
+			err = read(zr)
+		}
+	default:
 		err = read(reply.Body)
 	}
 	_, drainErr := io.Copy(io.Discard, reply.Body)

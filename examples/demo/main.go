@@ -3,8 +3,10 @@
 // The service decodes a JSON order into a request context and answers with a
 // gzipped JSON quote. It comes in three variants: plain.go has no pool,
 // syncpool.go is the textbook use of sync.Pool, and repool.go is the one to copy.
+// At /rules it parses a rule into a tree and evaluates it, in the same three
+// variants: rules_plain.go, rules_syncpool.go and rules_repool.go, with an arena.
 //
-// To load all three in turn and compare them, in about half a minute:
+// To load all three in turn and compare them, in under a minute:
 //
 //	go run ./examples/demo
 //
@@ -29,13 +31,13 @@ import (
 // A variant is one way to write the service.
 type variant struct {
 	name, title string
-	handler     http.HandlerFunc
+	quote, rule http.HandlerFunc
 }
 
 var variants = []variant{
-	{"plain", "no pool", quotePlain},
-	{"syncpool", "sync.Pool", quoteWithSyncPool},
-	{"repool", "repool", quoteWithRepool},
+	{"plain", "no pool", quotePlain, rulePlain},
+	{"syncpool", "sync.Pool", quoteWithSyncPool, ruleWithSyncPool},
+	{"repool", "repool", quoteWithRepool, ruleWithRepool},
 }
 
 func main() {

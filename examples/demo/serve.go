@@ -41,7 +41,7 @@ func serve(ctx context.Context, addr string, v variant, stdout io.Writer) error 
 		return err
 	}
 	fmt.Fprintf(stdout, "serving the %s variant at http://%s\n", v.name, listener.Addr())
-	fmt.Fprintln(stdout, "POST / quotes an order and GET / a sample one; see also /debug/pools and /debug/pprof/")
+	fmt.Fprintln(stdout, "POST / quotes an order and GET / a sample one; POST /rules evaluates a rule; see also /debug/pools and /debug/pprof/")
 
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -53,11 +53,12 @@ func serve(ctx context.Context, addr string, v variant, stdout io.Writer) error 
 func routes(v variant) *http.ServeMux {
 	sample := newOrder(rand.New(rand.NewPCG(1, 1)), 40)
 	mux := http.NewServeMux()
-	mux.Handle("POST /{$}", v.handler)
+	mux.Handle("POST /{$}", v.quote)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		r.Body = io.NopCloser(bytes.NewReader(sample))
-		v.handler(w, r)
+		v.quote(w, r)
 	})
+	mux.Handle("POST /rules", v.rule)
 	mux.Handle("/debug/pools", poolstats.Handler())
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/cmdline", pprof.Cmdline)

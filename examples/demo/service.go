@@ -126,8 +126,8 @@ func (c *requestContext) price(body []byte) error {
 // refuse answers a request that could not be read or priced.
 func refuse(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
-	if errors.As(err, new(*http.MaxBytesError)) {
-		status, err = http.StatusRequestEntityTooLarge, fmt.Errorf("the body is over %d bytes", maxBody)
+	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
+		status, err = http.StatusRequestEntityTooLarge, fmt.Errorf("the body is over %d bytes", tooLarge.Limit)
 	}
 	http.Error(w, err.Error(), status)
 }

@@ -32,3 +32,25 @@ func newOrders(n, least, most int) [][]byte {
 	}
 	return orders
 }
+
+// newRules returns n made-up rules of least to most conditions each.
+func newRules(n, least, most int) [][]byte {
+	rng := rand.New(rand.NewPCG(uint64(least), uint64(most)))
+	anyFact := func() string { return factNames[rng.IntN(len(factNames))] }
+	rules := make([][]byte, n)
+	for i := range rules {
+		rule := []byte("0")
+		for range least + rng.IntN(most-least+1) {
+			switch rng.IntN(3) { // the rule counts the conditions that hold
+			case 0:
+				rule = fmt.Appendf(rule, " + (%s > %d && %s < %d)", anyFact(), rng.IntN(20), anyFact(), rng.IntN(50))
+			case 1:
+				rule = fmt.Appendf(rule, " + oneof(%s, %d, %d, %d)", anyFact(), rng.IntN(10), rng.IntN(10), rng.IntN(10))
+			default:
+				rule = fmt.Appendf(rule, " + (max(%s, %s * %d) > %d)", anyFact(), anyFact(), 1+rng.IntN(5), rng.IntN(100))
+			}
+		}
+		rules[i] = rule
+	}
+	return rules
+}
