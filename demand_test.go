@@ -205,6 +205,22 @@ func TestSmallUsesDoNotKeepASpike(t *testing.T) {
 	}
 }
 
+func TestValuesThatAreMadeLargeStay(t *testing.T) {
+	movesMegabytes(t)
+	const timeout = 2 * time.Millisecond
+	for _, size := range []func(*object) int{nil, (*object).size} {
+		pool := repool.Pool[*object]{
+			New: func() *object { return &object{data: make([]byte, 256*kib)} }, Size: size, Dirty: true, IdleTimeout: timeout,
+		}
+		for start := time.Now(); time.Since(start) < 50*timeout; {
+			pool.Put(pool.Get())
+		}
+		if s := pool.Stats(); s.Drops > 1 {
+			t.Errorf("more than the first trial were dropped: %+v", s)
+		}
+	}
+}
+
 func TestReplacingHiddenStorageCostsLittle(t *testing.T) {
 	movesMegabytes(t)
 	pool := repool.Pool[map[int]int]{New: func() map[int]int { return map[int]int{} }, Dirty: true, IdleTimeout: 200 * time.Millisecond}

@@ -1,8 +1,10 @@
 package repool_test
 
 import (
+	"bufio"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/repool/repool"
 )
@@ -24,7 +26,7 @@ func ExamplePool() {
 	// Output: ""
 }
 
-// A value that owns storage needs Reset to keep it, and Size to limit it.
+// A value that owns storage needs Reset to keep it. A fixed cap needs Size.
 func ExamplePool_reset() {
 	type path struct{ points [][2]float64 }
 	paths := repool.Pool[*path]{
@@ -39,6 +41,25 @@ func ExamplePool_reset() {
 	paths.Put(p)
 	fmt.Println("dropped for size:", paths.Stats().DropsBySize)
 	// Output: dropped for size: 1
+}
+
+func ExampleFreeList() {
+	var readers repool.FreeList[*bufio.Reader]
+	firstLine := func(text string) string {
+		r, ok := readers.Get()
+		if ok {
+			r.Reset(strings.NewReader(text))
+		} else {
+			r = bufio.NewReader(strings.NewReader(text))
+		}
+		defer readers.Put(r)
+		line, _ := r.ReadString('\n')
+		return line
+	}
+	fmt.Print(firstLine("one\ntwo\n"), firstLine("three\nfour\n"))
+	// Output:
+	// one
+	// three
 }
 
 func ExampleSlicePool() {

@@ -8,6 +8,7 @@ import (
 	"github.com/repool/repool/internal/check"
 	"github.com/repool/repool/internal/engine"
 	"github.com/repool/repool/internal/poolcore"
+	"github.com/repool/repool/internal/race"
 )
 
 const (
@@ -41,6 +42,10 @@ type objects[T any] struct {
 	*valueType
 	objectOptions[T]
 	poolcore.Core[T]
+
+	// newSize is the size of a value fresh from New: 0 until a large value has been
+	// put, and then -1 until New has made another.
+	newSize atomic.Int64
 }
 
 // objectOptions are the fields that only a Pool or FreeList has.
@@ -119,7 +124,7 @@ func (f *objectFront[T]) putGeneral(s *objects[T], v T) {
 		s.Store.Count(&s.bin, engine.TooLarge)
 	case s.sizeOf == nil:
 		f.keep(s, it)
-	case it.Size <= smallObject || !s.Store.Outsized(&s.bin, it.Size, engine.UseUnknown):
+	case it.Size <= smallObject || !s.Store.Outsized(&s.bin, it.Size, s.useOf(it.Size)):
 		s.Store.Put(&s.bin, it)
 		s.Store.Mirror(&s.bin, &f.view)
 	}
@@ -145,17 +150,63 @@ func (f *objectFront[T]) keepClean(v T) {
 //go:norace
 func (f *objectFront[T]) keep(s *objects[T], it engine.Item[T]) {
 	if s.pointers && !s.zeroes { // so it can have grown
-		var e engine.Estimate
-		if s.isPointer {
-			e.Size, e.Hidden = s.layout.Measure(firstWord(it.Value))
-		} else {
-			e.Size, e.Hidden = s.layout.Measure(unsafe.Pointer(&it.Value))
+		e := s.estimate(it.Value)
+		if e.Size > smallObject {
+			e.Use = s.useOf(e.Size)
 		}
 		s.Store.PutEstimated(&s.bin, it, e)
 	} else {
 		s.Store.Put(&s.bin, it)
 	}
 	s.Store.Mirror(&s.bin, &f.view)
+}
+
+//go:norace
+func (s *objects[T]) estimate(v T) (e engine.Estimate) {
+	if s.isPointer {
+		e.Size, e.Hidden = s.layout.Measure(firstWord(v))
+	} else {
+		e.Size, e.Hidden = s.layout.Measure(unsafe.Pointer(&v))
+	}
+	return e
+}
+
+// useOf returns what is known of the last use of a large value. One that New makes
+// nearly as large, such as a compressor, is not worth replacing.
+//
+//go:norace
+func (s *objects[T]) useOf(size int) engine.Use {
+	race.Disable()
+	newSize := s.newSize.Load()
+	if newSize == 0 {
+		s.newSize.CompareAndSwap(0, -1)
+	}
+	race.Enable()
+	if int64(size/4) < newSize {
+		return engine.UseFull
+	}
+	return engine.UseUnknown
+}
+
+// made notes the size of a value fresh from New, if useOf has asked for it.
+//
+//go:norace
+func (s *objects[T]) made(v T) {
+	race.Disable()
+	asked := s.newSize.Load() < 0
+	race.Enable()
+	if !asked || s.nilable && firstWord(v) == nil {
+		return
+	}
+	var size int
+	if s.sizeOf != nil {
+		size = s.sizeOf(v)
+	} else {
+		size = s.estimate(v).Size
+	}
+	race.Disable()
+	s.newSize.Store(int64(max(size, 1)))
+	race.Enable()
 }
 
 //go:norace

@@ -34,7 +34,7 @@ type Pool[T any] struct {
 	Dirty bool
 
 	// Size returns the bytes that a value holds, counting capacity. Put calls it
-	// before Reset. If it is nil, the limits and statistics count a value's struct
+	// before Reset, and Get may on what New made. If it is nil, the limits and statistics count a value's struct
 	// alone, and the pool finds values that have grown by itself, more slowly.
 	Size func(T) int
 
@@ -93,6 +93,7 @@ func (p *Pool[T]) getSlow() T {
 	case ok:
 	case p.New != nil:
 		it.Value = p.New()
+		s.made(it.Value)
 	default:
 		*(*unsafe.Pointer)(unsafe.Pointer(&it.Value)) = s.newZero(s.bin.Lent() <= fewLent)
 	}

@@ -10,12 +10,7 @@ import (
 
 var (
 	bodies   = repool.BufferPool{Name: "bodies"}
-	contexts = repool.Pool[*requestContext]{
-		Name:    "contexts",
-		Reset:   (*requestContext).reset,
-		Size:    (*requestContext).size,
-		MaxSize: 64 << 10, // the context of a rare, huge order is not worth keeping
-	}
+	contexts = repool.Pool[*requestContext]{Name: "contexts", Reset: (*requestContext).reset}
 )
 
 // quoteWithRepool is the service with repool.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"unsafe"
 )
 
 // What the three variants share: the service's data and its work.
@@ -81,12 +80,6 @@ func (c *requestContext) reset() {
 	clear(items[:cap(items)])
 	clear(lines)
 	*c = requestContext{order{Items: items[:0]}, quote{Lines: lines[:0]}}
-}
-
-// size returns the bytes that the context holds.
-func (c *requestContext) size() int {
-	return int(unsafe.Sizeof(*c)) +
-		cap(c.order.Items)*int(unsafe.Sizeof(item{})) + cap(c.quote.Lines)*int(unsafe.Sizeof(line{}))
 }
 
 // price decodes an order and fills in its quote.

@@ -26,6 +26,7 @@ func BenchmarkBuffer(b *testing.B) {
 				buf := textbook.Get().(*bytes.Buffer)
 				buf.Write(data)
 				buf.Reset()
+				clear(buf.AvailableBuffer()[:buf.Cap()])
 				textbook.Put(buf) //repool:ignore the textbook form has no cap
 			}
 		})

@@ -58,6 +58,7 @@ func BenchmarkService(b *testing.B) {
 			buf := textbook.Get().(*bytes.Buffer)
 			c.render(buf, page)
 			buf.Reset()
+			clear(buf.AvailableBuffer()[:buf.Cap()])
 			textbook.Put(buf) //repool:ignore the textbook form has no cap
 		})
 	})

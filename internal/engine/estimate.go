@@ -24,6 +24,7 @@ const (
 type Estimate struct {
 	Size   int
 	Hidden bool // it may hold any amount more
+	Use    Use
 }
 
 // measuring is one P's count of the Puts that it has estimated.
@@ -70,7 +71,7 @@ func (s *Store[T]) PutEstimated(b *Bin[T], it Item[T], e Estimate) {
 
 	drop := e.Hidden && t.toReplace.Load() > 0 && t.toReplace.Add(-1) >= 0
 	if m.on() {
-		drop = drop || e.Size > s.smallSize && s.judge(b, p, m.puts, e.Size, UseUnknown)
+		drop = drop || e.Size > s.smallSize && s.judge(b, p, m.puts, e.Size, e.Use)
 		m.left--
 		m.puts++
 	}

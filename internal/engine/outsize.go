@@ -18,7 +18,7 @@ import (
 // out. If fewer are, they multiply until no large value is left.
 //
 // When all values are large there is no evidence, so one is dropped on trial after
-// each sweep. While they are seen to be little used, trials begin at once, and get
+// a sweep, and after every third while that leads to nothing. While they are seen to be little used, trials begin at once, and get
 // a quarter as frequent each time.
 const (
 	evidencePerDrop = 8
@@ -48,6 +48,7 @@ type sizeHistory struct {
 	spent       [sizeLevels]uint32 // the evidence against each that is no longer counted
 	doubted     uint32             // Puts since the last trial that were not known to be full uses
 	trialSweep  uint32             // the store's sweeps at the last trial
+	idleSweeps  uint8              // to let pass before the next trial
 	earlyTrials uint8              // since the last drop on evidence
 }
 
@@ -108,7 +109,7 @@ func (s *Store[T]) judge(b *Bin[T], p *PerP[T], puts uint32, size int, use Use) 
 		evidence -= fullUseWeight
 	case evidence >= evidencePerDrop:
 		evidence -= evidencePerDrop
-		drop, h.earlyTrials = true, 0
+		drop, h.earlyTrials, h.idleSweeps = true, 0, 0
 	default:
 		drop = h.trialDue(sweeps, use)
 	}
@@ -127,8 +128,10 @@ func (h *sizeHistory) trialDue(sweeps uint32, use Use) bool {
 	switch h.doubted++; {
 	case use == UseLikelySmall && uint64(h.doubted) >= firstEarlyTrial<<(2*h.earlyTrials):
 		h.earlyTrials++
-	case h.trialSweep == sweeps || h.doubted < putsPerTrial:
+	case sweeps-h.trialSweep <= uint32(h.idleSweeps) || h.doubted < putsPerTrial:
 		return false
+	default:
+		h.idleSweeps = min(h.idleSweeps+1, 2)
 	}
 	h.doubted, h.trialSweep = 0, sweeps
 	return true
