@@ -24,15 +24,15 @@ func workerWorkloads() []workload {
 		{"workers/single", "one task at a time, waiting for each, limit GOMAXPROCS",
 			taskLoad{limit: procs, tasks: 1, overPeers: 1, overGo: 0.85}.run},
 		{"workers/group", "a group of 10,000 small tasks; the pool and errgroup have limit GOMAXPROCS",
-			groupLoad{limit: procs, target: 2}.run},
+			groupLoad{tasks: 10_000, max: procs, limit: -1, target: 2}.run},
 		{"workers/group-limit", "the same with limit 64, which SetLimit puts on the group too",
-			groupLoad{limit: 64, setLimit: true, target: 2}.run},
+			groupLoad{tasks: 10_000, max: 64, limit: 64, target: 2}.run},
 		{"workers/group-tight", "the same with limit 2: both sides block their caller for every other task",
-			groupLoad{limit: 2, setLimit: true}.run},
+			groupLoad{tasks: 10_000, max: 2, limit: 2}.run},
 		{"workers/group-nested", "100 tasks that each fan out 100 on their pool of GOMAXPROCS; errgroup has no limit", nestedLoad},
-		{"workers/errgroup-4", "workers.WithContext with 4 small tasks", sharedGroupLoad{tasks: 4, limit: -1, target: 1}.run},
-		{"workers/errgroup-10000", "the same with 10,000", sharedGroupLoad{tasks: 10_000, limit: -1, target: 2}.run},
-		{"workers/errgroup-limit", "the same under SetLimit(2)", sharedGroupLoad{tasks: 10_000, limit: 2, target: 1}.run},
+		{"workers/errgroup-4", "workers.WithContext with 4 small tasks", groupLoad{tasks: 4, limit: -1, target: 1}.run},
+		{"workers/errgroup-10000", "the same with 10,000", groupLoad{tasks: 10_000, limit: -1, target: 2}.run},
+		{"workers/errgroup-limit", "the same under SetLimit(2)", groupLoad{tasks: 10_000, limit: 2, target: 1}.run},
 	}
 }
 

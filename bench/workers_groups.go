@@ -15,54 +15,25 @@ func smallTask() error {
 	return nil
 }
 
-// A groupLoad compares a group on a pool with an errgroup of the same limit.
+// A groupLoad compares a group with an errgroup that runs as many tasks at once.
 type groupLoad struct {
-	limit    int
-	setLimit bool // on the group, as well as on the pool
-	target   float64
+	tasks  int
+	max    int // of the group's pool; 0: the group is from workers.WithContext
+	limit  int // for SetLimit; negative: none
+	target float64
 }
 
 func (l groupLoad) run(r *report) {
-	const tasks = 10_000
-	p := newWorkerPool(workers.Config{Max: l.limit})
-	defer p.Close()
+	newGroup, theirLimit := workers.WithContext, l.limit
+	if l.max > 0 {
+		p := newWorkerPool(workers.Config{Max: l.max})
+		defer p.Close()
+		newGroup, theirLimit = p.Group, l.max
+	}
 	r.compare(
 		paired.Side{Name: "repool", Run: func(n int) {
 			for range n {
-				g, _ := p.Group(context.Background())
-				if l.setLimit {
-					g.SetLimit(l.limit)
-				}
-				for range tasks {
-					g.Go(smallTask)
-				}
-				submitted(g.Wait())
-			}
-		}},
-		paired.Side{Name: "errgroup", Target: l.target, Run: func(n int) {
-			for range n {
-				g, _ := errgroup.WithContext(context.Background())
-				g.SetLimit(l.limit)
-				for range tasks {
-					g.Go(smallTask)
-				}
-				submitted(g.Wait())
-			}
-		}},
-	)
-}
-
-// A sharedGroupLoad compares the same code under the two imports.
-type sharedGroupLoad struct {
-	tasks, limit int
-	target       float64
-}
-
-func (l sharedGroupLoad) run(r *report) {
-	r.compare(
-		paired.Side{Name: "repool", Run: func(n int) {
-			for range n {
-				g, _ := workers.WithContext(context.Background())
+				g, _ := newGroup(context.Background())
 				g.SetLimit(l.limit)
 				for range l.tasks {
 					g.Go(smallTask)
@@ -73,7 +44,7 @@ func (l sharedGroupLoad) run(r *report) {
 		paired.Side{Name: "errgroup", Target: l.target, Run: func(n int) {
 			for range n {
 				g, _ := errgroup.WithContext(context.Background())
-				g.SetLimit(l.limit)
+				g.SetLimit(theirLimit)
 				for range l.tasks {
 					g.Go(smallTask)
 				}
