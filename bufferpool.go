@@ -209,8 +209,12 @@ func emptyBuffer(b *bytes.Buffer, zero bool) {
 //go:norace
 func lastUse(b *bytes.Buffer) engine.Use {
 	emptied := *b
-	if emptied.Reset(); b.Cap()-b.Available() > b.Cap()/4 || *marker(&emptied) != [cacheLine]byte{} {
+	emptied.Reset()
+	switch written := b.Cap() - b.Available(); {
+	case written > b.Cap()/4 || *marker(&emptied) != [cacheLine]byte{}:
 		return engine.UseFull
+	case written > 0:
+		return engine.UseSmall
 	}
 	return engine.UseLikelySmall
 }

@@ -3,6 +3,7 @@ package repool_test
 import (
 	"bytes"
 	"io"
+	"slices"
 	"testing"
 	"time"
 
@@ -92,6 +93,16 @@ func TestSmallUsesSoonStopPayingForALargeBuffer(t *testing.T) {
 		if large > 8 {
 			t.Errorf("%d small uses had the buffer of %d bytes", large, size)
 		}
+	}
+}
+
+func TestOneRoundOfSmallUsesEndsASpike(t *testing.T) {
+	movesMegabytes(t)
+	buffers := growers(time.Hour)["buffers"]
+	buffers.round(slices.Repeat([]int{64 * kib}, 200))
+	buffers.round(slices.Repeat([]int{100}, 200))
+	if left := buffers.stats().Idle; left > 40 {
+		t.Errorf("%d of 200 large buffers are left", left)
 	}
 }
 

@@ -36,6 +36,7 @@ type Use uint8
 const (
 	UseUnknown Use = iota
 	UseLikelySmall
+	UseSmall
 	UseFull
 )
 
@@ -107,11 +108,15 @@ func (s *Store[T]) judge(b *Bin[T], p *PerP[T], puts uint32, size int, use Use) 
 	switch {
 	case use == UseFull:
 		evidence -= fullUseWeight
+	case use == UseSmall && evidence >= evidencePerDrop:
+		drop = true // and full uses are seen for what they are, so this spends nothing
 	case evidence >= evidencePerDrop:
 		evidence -= evidencePerDrop
 		drop, h.earlyTrials, h.idleSweeps = true, 0, 0
 	default:
-		drop = h.trialDue(sweeps, use)
+		if drop = h.trialDue(sweeps, use); use == UseSmall {
+			evidence++
+		}
 	}
 	h.spent[level] = smaller - uint32(evidence)
 
@@ -126,7 +131,7 @@ func (s *Store[T]) judge(b *Bin[T], p *PerP[T], puts uint32, size int, use Use) 
 //go:norace
 func (h *sizeHistory) trialDue(sweeps uint32, use Use) bool {
 	switch h.doubted++; {
-	case use == UseLikelySmall && uint64(h.doubted) >= firstEarlyTrial<<(2*h.earlyTrials):
+	case use != UseUnknown && uint64(h.doubted) >= firstEarlyTrial<<(2*h.earlyTrials):
 		h.earlyTrials++
 	case sweeps-h.trialSweep <= uint32(h.idleSweeps) || h.doubted < putsPerTrial:
 		return false
