@@ -14,7 +14,7 @@ import (
 	"github.com/repool/repool/resource"
 )
 
-// resourceSocket weighs the checks of a connection against their budget, which is
+// resourceSocket shows what the checks of a connection cost, which is mostly their
 // one system call. puddle checks nothing, so its user has to make that call.
 func resourceSocket(r *report) {
 	ctx, cancel := context.WithCancel(context.Background())
@@ -48,7 +48,7 @@ func resourceSocket(r *report) {
 				resourceMust(ours.Acquire(ctx)).Release()
 			}
 		}},
-		paired.Side{Name: "puddle, one peek", Target: 1, Run: func(n int) {
+		paired.Side{Name: "puddle, one peek", Run: func(n int) {
 			for range n {
 				res := resourceMust(theirs.Acquire(ctx))
 				if err := raw.Control(peek); err != nil {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -99,6 +100,17 @@ func (f *fragile) Read(p []byte) (n int, err error) {
 	return n, f.err
 }
 
+// closesAtTimeout is like another kind of WebSocket.
+type closesAtTimeout struct{ net.Conn }
+
+func (c closesAtTimeout) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return n, errors.Join(net.ErrClosed, c.Close())
+	}
+	return n, err
+}
+
 // tickets counts the session tickets that a client takes in.
 type tickets struct{ atomic.Int32 }
 
@@ -149,10 +161,14 @@ func withTLS(version uint16) layer {
 	}
 }
 
+var (
+	embed = wrap(func(c net.Conn) net.Conn { return embeds{c} })
+	tls13 = withTLS(tls.VersionTLS13)
+)
+
 // eachKind runs test on each kind of connection that can be checked. transport is
 // the bottom of the server's end.
 func eachKind(t *testing.T, test func(t *testing.T, client, server, transport net.Conn)) {
-	embed, tls13 := wrap(func(c net.Conn) net.Conn { return embeds{c} }), withTLS(tls.VersionTLS13)
 	for name, stack := range map[string][]layer{
 		"bare":             nil,
 		"embedded":         {embed},

@@ -137,7 +137,10 @@ func (p *parts) addFields(v reflect.Value) {
 		address := reflect.NewAt(field.Type, v.Field(i).Addr().UnsafePointer())
 		switch value := address.Elem(); value.Kind() {
 		case reflect.Struct:
-			if r, ok := address.Interface().(io.Reader); !ok || !p.addReader(r) {
+			switch r := address.Interface().(type) {
+			case *net.TCPConn, *net.UnixConn, *net.UDPConn, *tls.Conn, *bufio.Reader, *bytes.Buffer, *bytes.Reader:
+				p.addReader(r.(io.Reader))
+			default: // it is no layer, but a part of this one
 				p.addFields(value)
 			}
 		case reflect.Slice:
@@ -159,10 +162,9 @@ func (p *parts) addFields(v reflect.Value) {
 	}
 }
 
-// addReader reports whether r is of a kind that it knows.
-func (p *parts) addReader(r io.Reader) bool {
+func (p *parts) addReader(r io.Reader) {
 	if v := reflect.ValueOf(r); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
-		return false
+		return
 	}
 	switch r := r.(type) {
 	case net.Conn:
@@ -177,10 +179,7 @@ func (p *parts) addReader(r io.Reader) bool {
 		p.buffers = append(p.buffers, r)
 	case *io.PipeReader:
 		p.unaskable = true
-	default:
-		return false
 	}
-	return true
 }
 
 // same is a == b, or false where that would panic.

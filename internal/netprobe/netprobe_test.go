@@ -241,17 +241,21 @@ func TestWrapperWithoutDeadlines(t *testing.T) {
 }
 
 func TestHarmfulReadIsTriedOnce(t *testing.T) {
-	for failure, spoil := range map[error]func(net.Conn) net.Conn{
-		errStuck:  func(c net.Conn) net.Conn { return ignores{c} },
-		errHarmed: func(c net.Conn) net.Conn { return &fragile{Conn: c} },
+	for _, c := range []struct {
+		failure error
+		spoil   func(net.Conn) net.Conn
+	}{
+		{errStuck, func(c net.Conn) net.Conn { return ignores{c} }},
+		{errHarmed, func(c net.Conn) net.Conn { return &fragile{Conn: c} }},
+		{errHarmed, func(c net.Conn) net.Conn { return closesAtTimeout{c} }},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			trials := new(Trials)
 			first, _ := pipePair(t)
-			want(t, Watch(seal(spoil(first)), trials).AfterUse(), failure)
+			want(t, Watch(seal(c.spoil(first)), trials).AfterUse(), c.failure)
 
 			second, server := pipePair(t)
-			second = seal(spoil(second))
+			second = seal(c.spoil(second))
 			p := Watch(second, trials)
 			want(t, errors.Join(p.AfterUse(), p.BeforeUse(t.Context())), nil)
 			exchange(t, second, server)

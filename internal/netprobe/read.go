@@ -3,6 +3,7 @@ package netprobe
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"runtime"
@@ -14,7 +15,7 @@ import (
 
 var (
 	errStuck  = errors.New("the connection ignores read deadlines, so it cannot be checked and used again")
-	errHarmed = errors.New("the connection does not survive a read that times out, so it cannot be checked and used again")
+	errHarmed = errors.New("the connection failed after a read timed out")
 )
 
 const (
@@ -56,8 +57,8 @@ func (p *Probe) read(ctx context.Context, r io.Reader, t *trial, forDeadline boo
 	if err == nil { // a second Read shows whether the first did harm
 		if err = p.readOnce(ctx, r, forDeadline); err == nil {
 			t.passed.Store(true)
-		} else if !errors.Is(err, ErrUnread) && !errors.Is(err, io.EOF) && ctx.Err() == nil {
-			err = errHarmed
+		} else if ctx.Err() == nil {
+			err = afterInterruption(err)
 		}
 	}
 	if errors.Is(err, errStuck) || errors.Is(err, errHarmed) {
@@ -119,7 +120,7 @@ func (p *Probe) interrupt(ctx context.Context, result <-chan error) error {
 			if timeout := net.Error(nil); errors.As(err, &timeout) && timeout.Timeout() {
 				return p.bottom.SetReadDeadline(time.Time{})
 			}
-			return err
+			return afterInterruption(err)
 		case <-done:
 			return ctx.Err()
 		case <-time.After(time.Millisecond << i):
@@ -127,4 +128,12 @@ func (p *Probe) interrupt(ctx context.Context, result <-chan error) error {
 		}
 	}
 	return errStuck
+}
+
+// afterInterruption blames the interruption for an error that is no news from the peer.
+func afterInterruption(err error) error {
+	if errors.Is(err, ErrUnread) || errors.Is(err, io.EOF) || errors.Is(err, errHarmed) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", errHarmed, err)
 }
