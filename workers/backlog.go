@@ -12,8 +12,11 @@ import (
 // workers take it straight from there with no lock. But a task that waits must
 // find the tasks of one scope, so it first moves them all here.
 //
-// It is guarded by waits.mu, except that anybody may read queued.
+// It is guarded by waits.mu, except that anybody may read the first two fields.
 type backlog struct {
+	// inUse is set before a task is moved here, until none is left. It keeps
+	// workers from taking later tasks from source meanwhile.
+	inUse  atomic.Bool
 	queued atomic.Int64 // tasks in all the scopes' queues
 
 	source *fifo.Queue[nestedTask]
@@ -36,6 +39,10 @@ func (b *backlog) init(source *fifo.Queue[nestedTask]) {
 // sort moves the tasks that are in source now to their scopes.
 func (b *backlog) sort() {
 	tail, _ := b.source.Tail()
+	if b.source.Head() >= tail {
+		return
+	}
+	b.inUse.Store(true)
 	var moved int64
 	for b.source.Head() < tail {
 		t, ok := b.reader.Pop()
@@ -47,9 +54,13 @@ func (b *backlog) sort() {
 		b.file(s)
 		moved++
 	}
-	if moved > 0 {
-		b.queued.Add(moved)
-		b.reader.Flush()
+	b.count(moved)
+	b.reader.Flush()
+}
+
+func (b *backlog) count(tasks int64) {
+	if b.queued.Add(tasks) == 0 {
+		b.inUse.Store(false)
 	}
 }
 
@@ -73,7 +84,7 @@ func (b *backlog) take(s *scope) workerTask {
 		s.moveTo(nil)
 	}
 	s.running.Add(1)
-	b.queued.Add(-1)
+	b.count(-1)
 	return workerTask{t, s}
 }
 
@@ -85,9 +96,6 @@ func (b *backlog) choose() *scope {
 		if s = b.others.front; s == nil {
 			s = b.awaited.front
 		}
-	}
-	if s != nil {
-		s.moveTo(s.list)
 	}
 	return s
 }

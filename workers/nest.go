@@ -38,7 +38,7 @@ func (p *Pool) spawn(t nestedTask, s *scope) error {
 }
 
 // nestedPending reports whether a nested task may be waiting to start.
-func (p *Pool) nestedPending() bool { return p.nested.Pending() || p.waits.queued.Load() > 0 }
+func (p *Pool) nestedPending() bool { return p.nested.Pending() || p.waits.inUse.Load() }
 
 // ownTask returns the caller's worker if the caller holds a place that it must
 // lend while it waits, and otherwise nil.

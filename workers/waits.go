@@ -59,7 +59,7 @@ func (ws *waits) init(p *Pool) {
 	ws.backlog.init(&p.nested)
 }
 
-// unlock ends every change, and tells workers and submitters of it.
+// unlock ends every change, and tells blocked submitters of it.
 func (ws *waits) unlock() {
 	if ws.vacating != 0 {
 		ws.vacated.Add(ws.vacating)
@@ -67,9 +67,6 @@ func (ws *waits) unlock() {
 		ws.pool.room.Signal()
 	}
 	ws.mu.Unlock()
-	if ws.queued.Load() > 0 {
-		ws.pool.workers.Wake() // one may have missed the tasks while they were being sorted
-	}
 }
 
 // wait lends the place of the caller, self, to s until ready reports true or
@@ -251,7 +248,7 @@ func (ws *waits) uncontested(s *scope) bool {
 
 // next returns a task of the backlog, for a worker with a place that is free.
 func (ws *waits) next() (workerTask, bool) {
-	if ws.queued.Load() == 0 {
+	if !ws.inUse.Load() {
 		return workerTask{}, false
 	}
 	ws.mu.Lock()
@@ -260,6 +257,7 @@ func (ws *waits) next() (workerTask, bool) {
 	if s == nil || ws.pool.workers.PlaceWanted().Load() {
 		return workerTask{}, false
 	}
+	s.moveTo(s.list) // to the back
 	return ws.take(s), true
 }
 

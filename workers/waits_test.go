@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -179,8 +180,10 @@ func TestTaskWaitsForAFutureThatWasMadeAfterIt(t *testing.T) {
 	}
 }
 
+// A late task that started out of turn would pull in all those before it.
 func TestTasksThatWaitForTheOneBeforeStayFew(t *testing.T) {
-	inBubble(t, workers.Config{Max: 4}, func(t *testing.T, p *workers.Pool) {
+	stress(t, 20_000, func(t *testing.T, _ *rand.Rand) int {
+		p := newPool(t, workers.Config{Max: 4})
 		var underWay gauge
 		last := async(p, millisecond)
 		for range 200 {
@@ -195,6 +198,7 @@ func TestTasksThatWaitForTheOneBeforeStayFew(t *testing.T) {
 		if await(last); underWay.peak.Load() > 3*4 {
 			t.Errorf("%d tasks were under way at once, with Max 4", underWay.peak.Load())
 		}
+		return 200
 	})
 }
 

@@ -105,15 +105,15 @@ func (w *worker) runPlain() bool {
 
 // takeNested makes a nested task the worker's next, if there is one.
 func (w *worker) takeNested() bool {
-	task, ok := w.pool.waits.next()
-	if !ok {
-		t, ok := w.nested.Pop()
-		if !ok {
-			return false
-		}
+	ws := &w.pool.waits
+	var task workerTask
+	t, ok := w.nested.PopUnless(&ws.inUse)
+	if ok {
 		task = workerTask{t, t.owner.scope()}
 		task.scope.running.Add(1)
-		w.pool.waits.changed(task.scope)
+		ws.changed(task.scope)
+	} else if task, ok = ws.next(); !ok {
+		return false
 	}
 	w.self.Task = task
 	w.self.Found()

@@ -27,7 +27,11 @@ func (q *Queue[T]) NewReader(halt *atomic.Bool) Reader[T] { return Reader[T]{q: 
 
 // Pop removes the value at the front. It reports false if there is none, or if
 // the reader is halted. The queue keeps no reference to the value.
-func (r *Reader[T]) Pop() (v T, ok bool) {
+func (r *Reader[T]) Pop() (v T, ok bool) { return r.PopUnless(r.halt) }
+
+// PopUnless is Pop with a second halt. If another reader sets that and then pops,
+// this one takes no later value while it stays set.
+func (r *Reader[T]) PopUnless(halt *atomic.Bool) (v T, ok bool) {
 	q := r.q
 	for looks := 0; ; {
 		word := q.head.word.Load()
@@ -47,7 +51,7 @@ func (r *Reader[T]) Pop() (v T, ok bool) {
 				continue
 			}
 		}
-		if r.halt.Load() {
+		if r.halt.Load() || halt.Load() {
 			return v, false
 		}
 		if !q.head.word.CompareAndSwap(word, advance(word, 0)) {
