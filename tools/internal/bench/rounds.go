@@ -27,7 +27,7 @@ func (s *session) warnOfBudget() {
 		}
 	}
 	if need > s.budget*3/2 {
-		s.progress.Printf("warning: these %d benchmarks need at least %v for verdicts, and the budget is %v; %s",
+		s.progress.Printf("warning: verdicts on all the benchmarks (%d) need at least %v, and the budget is %v; %s",
 			len(s.groups), need.Round(time.Second), s.budget, remedy)
 	}
 }
