@@ -23,7 +23,7 @@ type options struct {
 // analyze turns evidence into advice.
 func analyze(e *evidence, opt options) *Result {
 	markOwn(e.frames, opt)
-	a := attribute(e, newSourceFinder(opt.sourceDir))
+	a := attribute(e, newSourceFinder(opt.sourceDir), func(*frame) bool { return true })
 	r := &Result{Sites: []Site{}, Notes: e.notes}
 	t, idle := r.measure(e, a)
 	if idle != "" {
@@ -38,16 +38,20 @@ func analyze(e *evidence, opt options) *Result {
 		return r
 	}
 
-	gain, share := r.listSites(a, t, opt.top)
+	a, judged := rankWithDependencies(a, t)
+	gain, share := r.listSites(judged, opt.top)
+	if !a.hasSite(func(s *site) bool { return s.own }) {
+		r.note("None of the profiled code looks like yours. Name your module with -own.")
+	}
 	r.listElsewhere(a, t)
 	r.Tuning = tuning(r)
 	switch {
 	case gain+share == 0 && t.cpu > 0:
 		r.Verdict = Little
 		r.Summary = fmt.Sprintf("Little left to win by reuse: allocation, collection, goroutines and dialling take %s of CPU, "+
-			"but none of your lines is worth changing.", human.Percent(t.winnable()))
+			"but no line is worth changing.", human.Percent(t.winnable()))
 	case gain+share == 0:
-		r.Verdict, r.Summary = Little, "Little left to win by reuse: none of your lines is worth changing."
+		r.Verdict, r.Summary = Little, "Little left to win by reuse: no line is worth changing."
 	case t.cpu > 0:
 		r.Verdict = Worthwhile
 		r.Summary = fmt.Sprintf("Allocation, collection, goroutines and dialling take %s of CPU. The changes below can win at most %s.",
@@ -74,13 +78,13 @@ func (r *Result) noteDials(a *attribution, t totals) {
 }
 
 // listSites returns what the changes that it lists can win of CPU and of bytes.
-func (r *Result) listSites(a *attribution, t totals, top int) (gain, share float64) {
-	judged := rank(a, t)
+func (r *Result) listSites(judged []judgement, top int) (gain, share float64) {
 	for _, j := range judged[:min(len(judged), top)] {
 		remedy := remedies[j.pattern]
 		r.Sites = append(r.Sites, Site{
 			File: j.file, Line: j.line, Function: j.function, Share: j.share, Size: j.size, Gain: j.gain,
 			Advice: remedy.advice, Why: j.why(), Source: j.source.text, Snippet: snippet(remedy.snippet),
+			Dependency: j.inDependency(), path: j.source.path,
 		})
 		if j.actionable() {
 			gain, share = gain+j.gain, share+j.share
@@ -88,9 +92,6 @@ func (r *Result) listSites(a *attribution, t totals, top int) (gain, share float
 	}
 	if len(judged) > top {
 		r.note("%d more lines are not shown; -top shows more.", len(judged)-top)
-	}
-	if len(a.sites) == 0 {
-		r.note("None of the profiled code looks like yours. Name your module with -own.")
 	}
 	return gain, share
 }

@@ -23,14 +23,19 @@ func TestAdviceForAStack(t *testing.T) {
 		{"slices.Clone[go.shape.[]example.test/a.T]", 4096, Slice, "SlicePool"},
 		{"bytes.growSlice < bytes.(*Buffer).grow < bytes.(*Buffer).Write < encoding/json.(*Encoder).Encode", 4096, Buffer, "json.(*Encoder).Encode"},
 		{"bytes.growSlice < bytes.(*Buffer).grow < encoding/json.stringEncoder < encoding/json.(*Encoder).Encode", 4096, Leave, "inside json."},
-		{"bytes.growSlice < dep.test/lib.Render", 4096, Leave, "inside lib.Render"},
+		{"strings.Clone < dep.test/lib.Render", 4096, Leave, "inside lib.Render"},
+		{"dep.test/lib.grow < dep.test/lib.(*Writer).Write", 1 << 20, Pool, "Reset method"},
+		{"dep.test/lib.grow < dep.test/lib.(*Writer).Write", 2048, Leave, "inside lib."},
+		{"google.golang.org/grpc/mem.newSizedBufferPool.func1 < sync.(*Pool).Get < dep.test/lib.Invoke", 1 << 20, IOPool, "gRPC"},
+		{"net.newFD < net.(*Dialer).DialContext < net.(*Resolver).exchange < net.LookupHost", 4096, Leave, "inside net.LookupHost"},
+		{"net.(*Dialer).DialContext < net.(*Resolver).exchange < net.(*Dialer).DialContext", 4096, Connections, "in a pool"},
 		{"bytes.growSlice < bytes.(*Buffer).Write < bufio.(*Writer).Flush < encoding/xml.Marshal", 4096, Leave, "inside xml.Marshal"},
 		{"bytes.growSlice < bytes.(*Buffer).Write < html/template.(*Template).ExecuteTemplate", 4096, Buffer, "bytes.Buffer grows"},
 		{"strings.(*Builder).WriteRune < strings.Map", 4096, Leave, "strings"},
 		{"strings.(*Builder).WriteString < net/url.Values.Encode", 4096, Leave, "strings"},
 		{"strings.(*Builder).Write < fmt.Fprintf", 4096, Preallocate, "strings.Builder"},
 		{"strconv.formatBits < strconv.AppendInt", 4096, Preallocate, "slice grows"},
-		{"dep.test/lib.(*Node).AppendChild", 4096, Leave, "inside lib."},
+		{"strings.Clone < dep.test/lib.(*Node).AppendChild", 4096, Leave, "inside lib."},
 		{"image.NewRGBA", 1 << 20, Pool, "image.NewRGBA builds"},
 		{"dep.test/lib.NewEncoder", 512, Leave, "inside lib.NewEncoder"},
 		{"runtime.mapassign_faststr", 288, Leave, "maps are small"},
@@ -101,7 +106,7 @@ func TestSharesGainsAndOrder(t *testing.T) {
 func TestFleetIsMerged(t *testing.T) {
 	a := heapProfile().alloc("main.a:1", 1000, 300*mib, 0).alloc("main.b:2", 1000, 200*mib, 0)
 	b := newProfile("alloc_space/bytes", "alloc_objects/count").sample("main.b:2", 500*mib, 500*mib/1000)
-	wantSites(t, advise(t, 0, writeFile(t, a.raw()), writeFile(t, gzipped(gzipped(b.raw())))), "pool main.b:2 70%, pool main.a:1 30%")
+	wantSites(t, advise(t, 0, writeFile(t, a.raw()), writeFile(t, gzipped(b.raw()))), "pool main.b:2 70%, pool main.a:1 30%")
 }
 
 func TestSizesAloneShowGrowth(t *testing.T) {
@@ -211,10 +216,45 @@ func fill(c, other *context) {
 	wantSites(t, advise(t, 0, "-source", dir, heap.file(t)), "pool main.fill:3 70%, preallocate main.fill:6 30%")
 }
 
-func TestOwnFlag(t *testing.T) {
-	file := heapProfile().alloc("dep.test/lib.Parse:3 < shop.handle:4", 1000, 100*mib, 0).file(t)
-	wantSites(t, advise(t, 0, file), "leave shop.handle:4 100%")
-	wantSites(t, advise(t, 0, file, "-own", "dep.test/..."), "pool dep.test/lib.Parse:3 100%")
+func TestVerdictDoesNotDependOnWhoseCodeItIs(t *testing.T) {
+	for _, stack := range []string{"dep.test/lib.Parse:3 < shop.handle:4", "dep.test/lib.Parse:3"} {
+		file := heapProfile().alloc(stack, 1000, 100*mib, 0).file(t)
+		theirs, mine := advise(t, 0, file), advise(t, 0, file, "-own", "dep.test/...")
+		for _, r := range []*Result{theirs, mine} {
+			wantSites(t, r, "pool dep.test/lib.Parse:3 100%")
+			if s := r.Sites[0]; r.Verdict != Worthwhile || s.Dependency != (r == theirs) || strings.Contains(s.Why, "dependency") != s.Dependency {
+				t.Errorf("%+v", r)
+			}
+		}
+	}
+}
+
+func TestGRPCBuffersAreOneChange(t *testing.T) {
+	const mem, reader = "google.golang.org/grpc/internal/mem.", " < dep.test/lib.reader"
+	heap := heapProfile().alloc(mem+"(*sizedBufferPool).Get:1"+reader, mib, 70*mib, 0).alloc(mem+"(*SimpleBufferPool).Get:2"+reader, mib, 30*mib, 0)
+	wantSites(t, advise(t, 0, heap.file(t)), "iopool "+mem+"(*sizedBufferPool).Get:1 100%")
+}
+
+func TestNodesOfOneCallHaveAJointShare(t *testing.T) {
+	cpu, _ := busyProfiles()
+	const call = " < main.expr:9 < main.handle:3"
+	heap := heapProfile().alloc("main.leaf:1 < main.expr:9"+call, 32, 30*mib, 0).alloc("main.expr:8"+call, 64, 40*mib, 0).
+		alloc("main.leaf:1 < main.other:5", 32, 20*mib, 0).alloc("main.kept:2"+call, 64, 10*mib, 9*mib)
+	wantSites(t, advise(t, 0, cpu.file(t), heap.file(t)), "arena main.handle:3 70%, leave main.leaf:1 20%, leave main.kept:2 10%")
+}
+
+func TestNoFigureForWhatWasNotMeasured(t *testing.T) {
+	delta := heapProfile()
+	delta.DurationNanos = 5e9
+	for want, b := range map[string]builder{
+		"show 30 ms of CPU,":           cpuProfile().spend("runtime.futex", 30),
+		"show 1 MiB allocated,":        heapProfile().alloc("runtime.allocm", 2048, mib, mib),
+		"only at a garbage collection": delta,
+	} {
+		if r := advise(t, 2, b.file(t)); !strings.Contains(r.Summary, want) {
+			t.Errorf("got %q, want %q", r.Summary, want)
+		}
+	}
 }
 
 func TestSourceBuiltElsewhere(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/repool/repool/tools/internal/bench/golist"
 	"github.com/repool/repool/tools/internal/proc"
+	"github.com/repool/repool/tools/internal/progress"
 )
 
 // A benchmarkRun profiles the benchmarks of some packages.
@@ -24,7 +25,7 @@ type benchmarkRun struct {
 	packages      []string
 	each          time.Duration // for one benchmark
 	timeout       time.Duration // for one package, its build included
-	progress      io.Writer
+	progress      *progress.Line
 }
 
 // profile adds the profiles of every matching benchmark, and returns the
@@ -68,7 +69,9 @@ var header = regexp.MustCompile(`(?m)^goarch: `)
 // profilePackage reports whether any benchmark ran. The test binary and all
 // temporary files go to dir, so that nothing is left even of a run that is killed.
 func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []string, dir string) (ran bool, err error) {
-	fmt.Fprintf(b.progress, "Profiling the benchmarks of %s, %v each\n", strings.Join(pkg, " "), b.each)
+	b.progress.Printf("Profiling the benchmarks of %s, %v each", strings.Join(pkg, " "), b.each)
+	start := time.Now()
+	defer b.progress.Follow(func() string { return fmt.Sprintf("%v so far", time.Since(start).Round(time.Second)) })()
 	ctx, cancel := context.WithTimeoutCause(ctx, b.timeout,
 		fmt.Errorf("the benchmarks did not end within %v; if they do not hang, raise -timeout", b.timeout))
 	defer cancel()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/repool/repool/tools/internal/progress"
 )
 
 // TestBenchmarkOfRealCode holds the patterns to the standard library's real stacks.
@@ -17,7 +19,7 @@ func TestBenchmarkOfRealCode(t *testing.T) {
 
 	// The lines are judged by bytes alone, since CPU samples vary with the machine's load.
 	e := newEvidence()
-	run := benchmarkRun{pattern: "All", packages: []string{"./..."}, each: 1, timeout: 1 << 50, progress: t.Output()}
+	run := benchmarkRun{pattern: "All", packages: []string{"./..."}, each: 1, timeout: 1 << 50, progress: progress.New(t.Output())}
 	if _, err := run.profile(t.Context(), e); err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/proc"
+	"github.com/repool/repool/tools/internal/progress"
 	"github.com/repool/repool/tools/internal/saved"
 	"github.com/repool/repool/tools/internal/service"
 )
@@ -98,7 +99,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		err = errors.Join(err, WriteText(cmd.Writer, result))
 	}
 	if err == nil && result.Verdict == Idle {
-		return errors.New("no advice: the target was idle, or its profiles are empty")
+		return errors.New("no advice: the profiles show too little work")
 	}
 	return err
 }
@@ -215,7 +216,15 @@ func fromServices(ctx context.Context, cmd *cli.Command, e *evidence) (input str
 	// net/http/pprof records for whole seconds.
 	seconds := int((timeOr(cmd, defaultLiveTime)-1)/time.Second + 1)
 	input = fmt.Sprintf("%s for %d s", abridge(names), seconds)
-	fmt.Fprintln(cmd.ErrWriter, "Profiling", input)
+	line := progress.New(cmd.ErrWriter)
+	line.Printf("Profiling %s", input)
+	end := time.Now().Add(time.Duration(seconds) * time.Second)
+	defer line.Follow(func() string {
+		if left := time.Until(end).Round(time.Second); left > 0 {
+			return fmt.Sprintf("%v left", left)
+		}
+		return "waiting for the profiles"
+	})()
 
 	observations := make([]*observation, len(services))
 	group, ctx := errgroup.WithContext(ctx)
@@ -239,7 +248,7 @@ func fromServices(ctx context.Context, cmd *cli.Command, e *evidence) (input str
 func fromBenchmarks(ctx context.Context, cmd *cli.Command, e *evidence, opt *options) (input string, err error) {
 	b := benchmarkRun{
 		pattern: cmd.String("bench"), tags: cmd.String("tags"), packages: cmd.Args().Slice(),
-		each: timeOr(cmd, defaultBenchTime), timeout: cmd.Duration("timeout"), progress: cmd.ErrWriter,
+		each: timeOr(cmd, defaultBenchTime), timeout: cmd.Duration("timeout"), progress: progress.New(cmd.ErrWriter),
 	}
 	if len(b.packages) == 0 {
 		b.packages = []string{"."}

@@ -66,10 +66,16 @@ func hasAnyPrefix(s string, prefixes ...string) bool {
 }
 
 // costOfStack returns what the CPU was used for, and whether within a dial.
+// A name lookup is no dial, unless a dial asked for it.
 func costOfStack(stack []*frame) (c cost, dialling bool) {
 	for _, f := range stack {
-		c = max(c, f.cost)
-		dialling = dialling || f.cost == costDial
+		if f.cost != costDial {
+			c = max(c, f.cost)
+		}
+		dialling = f.cost == costDial || dialling && f.role != resolver
+	}
+	if dialling {
+		c = max(c, costDial)
 	}
 	return c, dialling
 }

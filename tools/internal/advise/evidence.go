@@ -38,7 +38,7 @@ type evidence struct {
 	frames      map[place]*frame
 	seed        maphash.Seed
 	cpu, allocs sampleSet
-	liveIsDelta bool  // some profile gives the change in live bytes, not their amount
+	deltas      int   // allocation profiles that give the change in live bytes, not their amount
 	untimed     bool  // some allocation profile has no duration
 	period      int64 // the most bytes that an allocation sample stands for
 	notes       []string
@@ -59,7 +59,9 @@ func (e *evidence) add(p *profile.Profile) error {
 		e.allocs.profiles++
 		e.allocs.duration += time.Duration(p.DurationNanos)
 		e.untimed = e.untimed || p.DurationNanos <= 0
-		e.liveIsDelta = e.liveIsDelta || p.DurationNanos > 0
+		if p.DurationNanos > 0 {
+			e.deltas++
+		}
 		return e.addAllocs(p, 1, 1)
 	}
 	cpu := column(p, "cpu")

@@ -9,27 +9,30 @@ import (
 
 // The thresholds of judgement. docs/advise.md states them.
 const (
-	littleCost = 0.05  // of CPU: below it, no advice is given
-	minGain    = 0.01  // of CPU: a line that can win less is left
-	minShare   = 0.02  // of bytes: the same, without a CPU profile
-	minNext    = 0.10  // of the bytes that larger changes leave: such a line is worth changing all the same
-	minListed  = 0.005 // of bytes: a line to leave is not even listed below it
-	tinySize   = 128   // bytes: an object up to this size costs about as much to pool as to allocate
-	smallSize  = 1024  // bytes: a smaller map, or value of a library's, is not worth reusing
-	keptShare  = 0.5   // of a line's bytes: with more still live, its data lives on
+	littleCost = 0.05     // of CPU: below it, no advice is given
+	minGain    = 0.01     // of CPU: a line that can win less is left
+	minShare   = 0.02     // of bytes: the same, without a CPU profile
+	minNext    = 0.10     // of the bytes that larger changes leave: such a line is worth changing all the same
+	minListed  = 0.005    // of bytes: a line to leave is not even listed below it
+	tinySize   = 128      // bytes: an object up to this size costs about as much to pool as to allocate
+	smallSize  = 1024     // bytes: a smaller map, or value of a library's, is not worth reusing
+	tableSize  = 64 << 10 // bytes: without the source, what a library's writer must allocate to be taken for new
+	keptShare  = 0.5      // of a line's bytes: with more still live, its data lives on
 	longLife   = 2 * time.Second
+	enoughLive = 4 << 20 // bytes: eight samples at the runtime's default rate
 )
 
 // A judgement is what is to be done about a site.
 type judgement struct {
 	*site
 	pattern pattern
+	shows   pattern // the way it allocates, whatever the reason to leave it
 	share   float64 // of bytes
 	size    int64
 	gain    float64 // of CPU, at most
 	rank    float64
 	next    float64 // its share of what the changes above leave, if only that makes it worthwhile
-	also    []int64 // other lines that are counted in, as the same change mends them
+	joined  []*site // other sites that are counted in, as the same change mends them
 }
 
 func (j judgement) actionable() bool { return remedies[j.pattern].advice != Leave }
@@ -67,14 +70,19 @@ func judge(s *site, a *attribution, t totals) judgement {
 		j.rank += (goroutines + dials) / max(memory, 1)
 	}
 
+	j.shows = j.pattern
 	switch {
 	case s.livesOn(t.allocTime) && !j.aboutStarting():
 		j.pattern = livesOn
+	case j.isCached(a.sources, t):
+		j.pattern = inCache
+	case j.pattern == decodeStream && s.source.streams:
+		j.pattern = decodesMany
 	case j.isTiny(t):
 		j.pattern = tiny
 	case j.pattern == growMap && j.size > 0 && j.size < smallSize && s.sizes[j.size] >= 0.6*s.bytes:
 		j.pattern = smallMap
-	case j.pattern == construct && j.size < smallSize:
+	case (j.pattern == construct || j.pattern == lateValue) && j.size < smallSize, j.pattern == lateValue && !s.made && j.size < tableSize:
 		j.pattern = library
 	}
 	return j
@@ -85,9 +93,9 @@ func judge(s *site, a *attribution, t totals) judgement {
 func (s *site) refills(p pattern, getMisses bool) bool {
 	switch p {
 	case growBuffer:
-		return s.source.uses&pooledBuffer != 0 || getMisses && s.source.uses&ownBuffer == 0
-	case compressor, decompressor:
-		return s.source.uses&pooledCodec != 0 || s.source.replaces
+		return s.pooled || s.source.replaces || getMisses && !s.made
+	case compressor, decompressor, lateValue:
+		return s.pooled || s.source.replaces
 	case newObject, makeSlice, growSlice, bufioWrapper, construct:
 		return s.source.replaces
 	}
@@ -121,9 +129,28 @@ func (s *site) livesOn(allocTime time.Duration) bool {
 	if s.bytes == 0 {
 		return false
 	}
-	const enough = 4 << 20 // eight samples at the runtime's default rate
 	kept := s.live / s.bytes
-	return kept >= keptShare || s.live >= enough && kept*allocTime.Seconds() >= longLife.Seconds()
+	return kept >= keptShare || s.live >= enoughLive && kept*allocTime.Seconds() >= longLife.Seconds()
+}
+
+// isCached reports whether the site's values go to a cache. That keeps a steady
+// amount, which is an ever smaller share of all that was allocated since the start.
+func (j judgement) isCached(sources *sourceFinder, t totals) bool {
+	if len(j.samples) == 0 || !slices.Contains([]pattern{newObject, makeSlice, marshal, readAll, construct}, j.pattern) {
+		return false
+	}
+	stack := slices.MaxFunc(j.samples, func(x, y *sample) int { return cmp.Compare(x.value, y.value) }).stack
+	at := slices.Index(stack, j.frame)
+	if at < 0 {
+		return false
+	}
+	f, _ := sources.journey(stack, at)
+	if f&cached != 0 && j.size > tinySize && (f&returned != 0 || j.live > float64(2*j.size)) {
+		return true
+	}
+	// The values of requests under way are live too, but they are few.
+	manyLive := t.allocTime == 0 && j.live >= enoughLive && j.live >= float64(16*j.size)
+	return manyLive && (f&(linked|cached) != 0 && f&returned != 0 || (f&returned != 0 || j.source.text == "") && j.live >= 0.05*j.bytes)
 }
 
 // typicalSize returns the size of object that half of the site's bytes are within.
@@ -175,8 +202,6 @@ func (s *site) mainPattern() pattern {
 	}
 	oneSize := s.sizes[s.typicalSize()] > 0.9*s.bytes
 	switch {
-	case p == libraryBuffer && s.source.uses&(ownBuffer|pooledBuffer) != 0:
-		return growBuffer // the line handed it to the library
 	case p == growSlice && s.source.spreads && oneSize:
 		return makeSlice // a single step, which a capacity would not save
 	case p == concat && !s.source.has(concat) && (s.source.text != "" || oneSize):

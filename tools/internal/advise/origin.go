@@ -4,141 +4,300 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
-// traits say where a value came from, as far as one file's syntax shows it. A
-// stack does not: it is the same for a pooled buffer that grows as for a new one.
-type traits uint8
+// A buffer, a compressor or a library's writer allocates when it is used, but the
+// line to change is the one that made it. This file follows the values on a line
+// back to there: through variables, fields, wrappers, helpers and callers.
 
-const (
-	fromPool     traits = 1 << iota // the value itself, or a slice of it
-	ownBuffer                       // it is, or writes to, a bytes.Buffer that the function made
-	pooledBuffer                    // likewise, one from a pool
-	pooledCodec                     // likewise, a compressor or a decompressor from a pool
-)
-
-// origins holds the traits of the local variables of one declaration, by the place
-// where each is declared. The order of statements counts for little.
-type origins struct {
-	variables map[token.Pos]traits
-	helpers   bool // look into the functions of the same file that are called
+// A holder is a kind of value that allocates as it is used.
+type holder struct {
+	pattern pattern
+	method  *frame // for lateValue: the library's method that was called
 }
 
-func findOrigins(decl ast.Node, helpers bool) origins {
-	o := origins{map[token.Pos]traits{}, helpers}
-	give := func(target ast.Expr, t traits) {
-		if name, ok := target.(*ast.Ident); ok && name.Obj != nil && decl.Pos() <= name.Obj.Pos() && name.Obj.Pos() < decl.End() {
-			o.variables[name.Obj.Pos()] |= t
+// An origin is where a line's holder came from. It is zero if the line has none.
+type origin struct {
+	held   bool  // the line has one, wherever it was made
+	pooled bool  // it is from a pool
+	maker  place // the line that made it, if that is known
+}
+
+type originQuery struct {
+	holder
+	callee  string    // what the line called
+	callers [8]*frame // the line and those that led to it, as far as they are on its side
+}
+
+// holders returns what may own the memory that some library frames allocate.
+func holders(calls []*frame) (list []holder) {
+	for _, p := range []pattern{compressor, decompressor} {
+		if hasPattern(calls, p) {
+			list = append(list, holder{pattern: p})
 		}
 	}
-	for node := range ast.Preorder(decl) {
-		switch n := node.(type) {
-		case *ast.AssignStmt:
-			for i, value := range n.Rhs[:min(len(n.Rhs), len(n.Lhs))] {
-				give(n.Lhs[i], o.of(value))
-			}
-		case *ast.ValueSpec:
-			for i, name := range n.Names {
-				if i < len(n.Values) {
-					give(name, o.of(n.Values[i]))
-				} else if isBuffer(n.Type) {
-					give(name, ownBuffer)
-				}
-			}
+	if hasPattern(calls, growBuffer) && !inJSONBuffer(calls) {
+		list = append(list, holder{pattern: growBuffer})
+	}
+	for _, f := range slices.Backward(calls) {
+		if f.dependency && streamMethod.MatchString(f.name) {
+			return append(list, holder{lateValue, f})
 		}
+	}
+	return list
+}
+
+// streamMethod matches the methods that return nothing that they allocate, and
+// captures the receiver's type.
+var streamMethod = regexp.MustCompile(`\.\(\*(\w+)\)\.(?:Write\w*|Read|ReadFrom|Encode\w*|Flush|Close)$`)
+
+// origin traces the holder that stack[at] passes to its callee.
+func (sf *sourceFinder) origin(h holder, stack []*frame, at int) origin {
+	q, n := originQuery{holder: h, callee: stack[at-1].base()}, 0
+	for _, f := range stack[at:] {
+		if n < len(q.callers) && f.besides(stack[at]) {
+			q.callers[n], n = f, n+1
+		}
+	}
+	o, seen := sf.origins[q]
+	if !seen {
+		t := tracer{sourceFinder: sf, holder: h, callers: q.callers[:n], seen: map[ast.Expr]bool{}}
+		o = t.run(q.callee)
+		sf.origins[q] = o
 	}
 	return o
 }
 
-func isBuffer(typ ast.Expr) bool { return types.ExprString(typ) == "bytes.Buffer" }
+type tracer struct {
+	*sourceFinder
+	holder
+	callers []*frame
+	seen    map[ast.Expr]bool
+	found   origin
+	makers  []token.Pos
+}
 
-func (o origins) of(e ast.Expr) traits {
-	switch e := e.(type) {
-	case *ast.Ident:
-		if e.Obj != nil {
-			return o.variables[e.Obj.Pos()]
-		}
-	case *ast.ParenExpr:
-		return o.of(e.X)
-	case *ast.StarExpr:
-		return o.of(e.X)
-	case *ast.SliceExpr:
-		return o.of(e.X)
-	case *ast.UnaryExpr:
-		return o.of(e.X)
-	case *ast.CompositeLit:
-		if isBuffer(e.Type) {
-			return ownBuffer
-		}
-	case *ast.TypeAssertExpr:
-		if o.of(e.X)&fromPool != 0 {
-			return fromPool | pooledTypes[types.ExprString(e.Type)]
-		}
-	case *ast.CallExpr:
-		return o.ofCall(e)
+func (t *tracer) run(callee string) origin {
+	l := t.locate(t.callers[0])
+	if t.pattern == lateValue && t.lacksReset() {
+		return origin{}
 	}
-	return 0
+	if l == nil {
+		return origin{held: t.pattern == lateValue} // then its size has to decide
+	}
+	var calls []*ast.CallExpr
+	for c := range t.nodes(l) {
+		if call, ok := c.Node().(*ast.CallExpr); ok {
+			calls = append(calls, call)
+		}
+	}
+	named := func(call *ast.CallExpr) bool { return calleeName(call) == callee }
+	anyCall := !slices.ContainsFunc(calls, named) // it is called through a variable
+	for _, call := range calls {
+		switch {
+		case t.makes(l.pkg, call) && named(call):
+			t.follow(l.pkg, call)
+		case anyCall || named(call):
+			t.follow(l.pkg, argument(call, -1))
+			t.follow(l.pkg, call.Args...)
+		}
+	}
+	t.found.maker = t.choose()
+	return t.found
 }
 
-var pooledTypes = map[string]traits{
-	"*bytes.Buffer": pooledBuffer,
-	"*gzip.Writer":  pooledCodec, "*zlib.Writer": pooledCodec, "*flate.Writer": pooledCodec, "*gzip.Reader": pooledCodec,
+// lacksReset reports whether the library's code is here, and its type has no Reset.
+func (t *tracer) lacksReset() bool {
+	l := t.locate(t.method)
+	if l == nil {
+		return false
+	}
+	p := t.packageOf(l.sourceFile)
+	decl, _ := l.decl.(*ast.FuncDecl)
+	if decl == nil || decl.Recv == nil || len(decl.Recv.List) == 0 {
+		return false
+	}
+	reset, _, _ := types.LookupFieldOrMethod(p.typeOf(decl.Recv.List[0].Type), true, nil, "Reset")
+	return reset == nil
 }
 
-func (o origins) ofCall(call *ast.CallExpr) (t traits) {
-	switch fun := call.Fun.(type) {
-	case *ast.Ident:
-		if fun.Name == "new" && len(call.Args) == 1 && isBuffer(call.Args[0]) {
-			return ownBuffer
+func (t *tracer) follow(p *sourcePackage, values ...ast.Expr) {
+	const most = 2000 // expressions; a field such as w may lead anywhere
+	for _, e := range values {
+		if e == nil || t.seen[e] || len(t.seen) > most {
+			continue
 		}
-		if fun.Obj != nil && o.helpers {
-			return returned(fun.Obj.Decl) &^ ownBuffer
+		t.seen[e] = true
+		if t.makes(p, e) {
+			t.found.held, t.makers = true, append(t.makers, e.Pos())
+			continue
 		}
-	case *ast.SelectorExpr:
-		switch name := fun.Sel.Name; {
-		case name == "Get" && len(call.Args) == 0:
-			return fromPool | pooledBuffer // unless an assertion says otherwise
-		case strings.HasPrefix(types.ExprString(fun), "bytes.NewBuffer"):
-			return ownBuffer
-		case strings.HasPrefix(name, "New"): // a wrapper, such as an encoder
-			for _, arg := range call.Args {
-				t |= o.of(arg) &^ fromPool
+		switch e := e.(type) {
+		case *ast.Ident, *ast.SelectorExpr:
+			t.followVariable(p, p.variable(e))
+		case *ast.CompositeLit:
+			t.follow(p, e.Elts...)
+		case *ast.KeyValueExpr:
+			t.follow(p, e.Value)
+		case *ast.TypeAssertExpr:
+			if !p.fromPool(e.X) {
+				t.follow(p, e.X)
+			} else if t.isType(p, e.Type) {
+				t.found.pooled = true
+			}
+		case *ast.CallExpr:
+			t.found.pooled = t.found.pooled || isGet(e) && t.pattern == growBuffer
+			if results := p.returnedBy(e); results != nil {
+				t.follow(p, results...)
+			} else if hasAnyPrefix(calleeName(e), "New", "Multi", "Tee", "Limit", "Nop", "Writer", "Reader") {
+				t.follow(p, e.Args...) // a wrapper, or a conversion
+			}
+		default:
+			t.follow(p, operand(e))
+		}
+	}
+}
+
+func (t *tracer) followVariable(p *sourcePackage, v *types.Var) {
+	if v == nil {
+		return
+	}
+	if t.pattern == growBuffer && isBuffer(v.Type(), true) {
+		t.found.held = true
+		if v.Kind() == types.LocalVar && isBuffer(v.Type(), false) {
+			t.makers = append(t.makers, v.Pos())
+			return
+		}
+	}
+	t.follow(p, p.values[v]...)
+	param, ok := p.parameters[v]
+	if !ok {
+		return
+	}
+	// A function on the stack has its caller there. Another may have any.
+	at := t.callerIndex(param.function)
+	for i, f := range t.callers {
+		l := t.locate(f)
+		if l == nil || at >= 0 && i != at+1 {
+			continue
+		}
+		caller := t.packageOf(l.sourceFile)
+		for _, call := range caller.calls[param.function.Name.Name] {
+			if at < 0 || l.decl.Pos() <= call.Pos() && call.End() <= l.decl.End() && t.line(call.Lparen) == l.number {
+				t.follow(caller, argument(call, param.index))
 			}
 		}
 	}
-	return t
 }
 
-// returned returns the traits of the first result of a short function, such as getBuffer.
-func returned(declaration any) (t traits) {
-	const short = 2000 // bytes
-	fn, ok := declaration.(*ast.FuncDecl)
-	if !ok || fn.End()-fn.Pos() > short {
-		return 0
-	}
-	o := findOrigins(fn, false)
-	for node := range ast.Preorder(fn) {
-		if r, ok := node.(*ast.ReturnStmt); ok && len(r.Results) > 0 {
-			t |= o.of(r.Results[0])
+// callerIndex returns the last of the callers that is in a declaration, or -1.
+func (t *tracer) callerIndex(decl ast.Node) int {
+	for i, f := range slices.Backward(t.callers) {
+		if l := t.locate(f); l != nil && l.decl == decl {
+			return i
 		}
 	}
-	return t
+	return -1
 }
 
-// replacesPooled reports whether a statement of the function fn makes a value
-// in place of one from a pool: it assigns to the variable that holds that one,
-// or returns a new value where the function may also return that one.
-func (o origins) replacesPooled(statement, fn ast.Node) bool {
-	switch s := statement.(type) {
-	case *ast.AssignStmt:
-		return s.Tok == token.ASSIGN && o.of(s.Lhs[0])&fromPool != 0
-	case *ast.ReturnStmt:
-		for node := range ast.Preorder(fn) {
-			if other, ok := node.(*ast.ReturnStmt); ok && other != s && len(other.Results) > 0 && o.of(other.Results[0])&fromPool != 0 {
+func argument(call *ast.CallExpr, index int) ast.Expr {
+	if method, ok := call.Fun.(*ast.SelectorExpr); ok && index < 0 {
+		return method.X
+	}
+	if 0 <= index && index < len(call.Args) {
+		return call.Args[index]
+	}
+	return nil
+}
+
+// isBuffer reports whether a type is bytes.Buffer or, if indirect, points to or embeds one.
+func isBuffer(typ types.Type, indirect bool) bool {
+	if pointer, ok := typ.(*types.Pointer); ok && indirect {
+		typ = pointer.Elem()
+	}
+	if fields, ok := typ.Underlying().(*types.Struct); ok && indirect {
+		for f := range fields.Fields() {
+			if f.Embedded() && f.Name() == "Buffer" {
 				return true
 			}
 		}
 	}
+	return typ.String() == "bytes.Buffer"
+}
+
+// fits reports whether a name of a package is the holder's type, or with the
+// prefix New its constructor.
+func (t *tracer) fits(importPath, name, prefix string) bool {
+	switch t.pattern {
+	case growBuffer:
+		return importPath == "bytes" && strings.HasPrefix(name, prefix+"Buffer")
+	case compressor:
+		return within(importPath, "compress") && strings.HasPrefix(name, prefix+"Writer")
+	case decompressor:
+		return within(importPath, "compress") && strings.HasPrefix(name, prefix+"Reader")
+	}
+	typ := streamMethod.FindStringSubmatch(t.method.name)[1]
+	return importPath == t.method.pkg && (name == typ || prefix != "" && strings.HasPrefix(name, prefix))
+}
+
+func (t *tracer) isType(p *sourcePackage, e ast.Expr) bool {
+	importPath, name := p.imported(e)
+	return t.fits(importPath, name, "")
+}
+
+func (t *tracer) makes(p *sourcePackage, e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.CompositeLit:
+		return t.isType(p, e.Type)
+	case *ast.CallExpr:
+		importPath, name := p.imported(e.Fun)
+		return t.fits(importPath, name, "New") || calleeName(e) == "new" && len(e.Args) == 1 && t.isType(p, e.Args[0])
+	}
 	return false
+}
+
+// choose returns the maker in the innermost function on the stack, or else the only one.
+func (t *tracer) choose() place {
+	var others []place
+	for _, f := range t.callers {
+		l := t.locate(f)
+		if l == nil {
+			continue
+		}
+		for _, pos := range t.makers {
+			if l.decl.Pos() <= pos && pos < l.decl.End() {
+				return place{f.function, f.file, int64(t.line(pos))}
+			}
+			for decl := range t.packageOf(l.sourceFile).decls {
+				if fn, ok := decl.(*ast.FuncDecl); ok && fn.Pos() <= pos && pos < fn.End() {
+					file := path.Join(path.Dir(f.file), filepath.Base(t.fset.File(pos).Name()))
+					maker := place{f.pkg + "." + frameName(fn), file, int64(t.line(pos))}
+					if !strings.HasSuffix(file, "_test.go") && !slices.Contains(others, maker) {
+						others = append(others, maker)
+					}
+				}
+			}
+		}
+	}
+	if len(others) == 1 {
+		return others[0]
+	}
+	return place{}
+}
+
+// frameName returns a function's name as a profile has it, less the package.
+func frameName(fn *ast.FuncDecl) string {
+	if fn.Recv == nil || len(fn.Recv.List) == 0 {
+		return fn.Name.Name
+	}
+	receiver := types.ExprString(fn.Recv.List[0].Type)
+	if strings.HasPrefix(receiver, "*") {
+		receiver = "(" + receiver + ")"
+	}
+	return receiver + "." + fn.Name.Name
 }

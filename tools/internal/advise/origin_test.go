@@ -11,6 +11,11 @@ import (
 // In this code, a comment gives what a line's stack shows, and part of the advice for it.
 const originCode = `package main
 
+import (
+	"bytes"
+	"compress/gzip"
+)
+
 func getBuffer() *bytes.Buffer { return pool.Get().(*bytes.Buffer) }
 
 func get() *state {
@@ -51,7 +56,7 @@ func main() {
 		buf.Write(data) // buffer: A new bytes.Buffer
 		zw.Write(data) // compressor: keeps missing
 		lib.Render(&buf) // library: A new bytes.Buffer
-		page = lib.Render(nil) // library: inside lib.Render
+		page = lib.Render(nil) // library: in a dependency
 	})
 	handle(func() {
 		buf := buffers.Get()

@@ -36,20 +36,24 @@ const (
 	copyBuffer
 	readAll
 	proxyBuffer
+	grpcBuffer
 	compile
 	construct
+	lateValue // a library's value that allocates when it is first used
 	library
-	libraryBuffer // a bytes.Buffer that is the library's own, unless the source says otherwise
 
 	poolMiss
 	dialHTTP
 	dialSQL
 	dialOther
+	nodes
 
 	// Reasons to leave a line alone, whatever it does.
 	tiny
 	smallMap
 	livesOn
+	inCache
+	decodesMany
 	minor
 
 	numPatterns
@@ -89,7 +93,17 @@ var patternPrefixes = [numPatterns][]string{
 	},
 }
 
+// grpcPool matches the functions that make the buffers of gRPC's own pools.
+var grpcPool = regexp.MustCompile(`^google\.golang\.org/grpc/(internal/)?mem\..*BufferPool`)
+
+func hasPattern(calls []*frame, p pattern) bool {
+	return slices.ContainsFunc(calls, func(f *frame) bool { return f.pattern == p })
+}
+
 func patternOf(f *frame) pattern {
+	if grpcPool.MatchString(f.name) {
+		return grpcBuffer
+	}
 	if !f.std {
 		return unknown
 	}
@@ -111,6 +125,9 @@ func (f *frame) inRuntime() bool {
 func classify(stack []*frame, own int) pattern {
 	if p := dialPattern(stack); p != unknown {
 		return p
+	}
+	if hasPattern(stack[:own+1], grpcBuffer) {
+		return grpcBuffer
 	}
 	if missedAt(stack, own) != nil {
 		return poolMiss
@@ -151,7 +168,7 @@ func missedAt(stack []*frame, own int) *frame {
 			continue
 		}
 		for _, caller := range stack[i+1:] {
-			if caller.own {
+			if caller.own || caller.besides(stack[own]) {
 				return caller
 			}
 			if !caller.inRepool() && i < own {
@@ -166,9 +183,7 @@ func missedAt(stack []*frame, own int) *frame {
 // the user's line called.
 func libraryPattern(calls []*frame) pattern {
 	called := calls[len(calls)-1]
-	has := func(p pattern) bool {
-		return slices.ContainsFunc(calls, func(f *frame) bool { return f.pattern == p })
-	}
+	has := func(p pattern) bool { return hasPattern(calls, p) }
 	constructs := strings.HasPrefix(called.name, called.pkg+".New")
 	onlyStd := !slices.ContainsFunc(calls, func(f *frame) bool { return !f.std })
 	switch leaf := calls[0].pattern; {
@@ -183,20 +198,21 @@ func libraryPattern(calls []*frame) pattern {
 		if constructs || strings.Contains(called.pkg, "compress") {
 			return construct
 		}
-		if has(growBuffer) && calls[0].pkg == "bytes" {
-			return libraryBuffer
-		}
 		return library
 	case has(compile):
 		return compile
+	case (has(compressor) || has(decompressor)) && slices.Contains([]string{"image/png", "archive/zip", "net/http"}, called.pkg):
+		return library // these make their own
 	case has(compressor):
 		return compressor
 	case has(decompressor):
 		return decompressor
 	case has(proxyBuffer):
 		return proxyBuffer
+	case has(growBuffer) && called.pkg != "net/http" && called.writes && !inJSONBuffer(calls):
+		return growBuffer
 	case has(growBuffer):
-		return bufferPattern(calls)
+		return library // unless the source shows that the buffer is the user's
 	case called.pkg == "net/http" && leaf != copyBuffer:
 		return library
 	case leaf == growBuilder && !called.writes:
@@ -228,20 +244,9 @@ func writesToCaller(f *frame) bool {
 	return writerCalls.MatchString(f.name) && !strings.HasSuffix(f.name, ").Replace")
 }
 
-// bufferPattern tells the user's bytes.Buffer from a library's, such as the one
-// that encoding/json keeps in a pool: only the Encoder's last step writes to the user's.
-func bufferPattern(calls []*frame) pattern {
-	if called := calls[len(calls)-1]; called.pkg == "net/http" || !called.writes {
-		return libraryBuffer
-	}
-	for _, f := range calls {
-		if f.pkg == "bytes" {
-			continue
-		}
-		if within(f.pkg, "encoding/json") && f.name != "encoding/json.(*Encoder).Encode" {
-			return library
-		}
-		break
-	}
-	return growBuffer
+// inJSONBuffer reports whether the bytes.Buffer that grows is the one that
+// encoding/json keeps in a pool: only the Encoder's last step writes to the user's.
+func inJSONBuffer(calls []*frame) bool {
+	i := slices.IndexFunc(calls, func(f *frame) bool { return f.pkg != "bytes" && !f.inRuntime() })
+	return i >= 0 && within(calls[i].pkg, "encoding/json") && calls[i].name != "encoding/json.(*Encoder).Encode"
 }

@@ -58,7 +58,7 @@ func (b builder) sample(stack string, values ...int64) builder {
 			name, number, _ := strings.Cut(call, ":")
 			line, _ := strconv.ParseInt(number, 10, 64) // 0 for a library
 			file := "/build/" + packageOf(withoutTypeArguments(name)) + "/code.go"
-			if strings.HasPrefix(name, "dep.test/") {
+			if hasAnyPrefix(name, "dep.test/", "google.golang.org/") {
 				file = "/go/pkg/mod/dep.test/lib@v1.2.3/code.go"
 			}
 			id := uint64(len(b.Location) + 1)

@@ -17,6 +17,7 @@ func rank(a *attribution, t totals) []judgement {
 			all = append(all, j)
 		}
 	}
+	all = groupNodes(all, a, t)
 	slices.SortStableFunc(all, func(x, y judgement) int { return cmp.Compare(y.rank, x.rank) })
 
 	var change, leave []judgement
@@ -42,6 +43,37 @@ func rank(a *attribution, t totals) []judgement {
 	return append(change, leave...)
 }
 
+// rankWithDependencies gives a dependency's line a place of its own where a change
+// there would pay, and charges its other lines to their callers.
+func rankWithDependencies(a *attribution, t totals) (*attribution, []judgement) {
+	judged := rank(a, t)
+	if !a.hasSite(func(s *site) bool { return s.dependency }) {
+		return a, judged
+	}
+	worthwhile := map[*frame]bool{}
+	for _, j := range judged {
+		if j.dependency && j.actionable() {
+			for f := range j.lines() {
+				worthwhile[f] = true
+			}
+		}
+	}
+	a = attribute(a.evidence, a.sources, func(f *frame) bool { return worthwhile[f] })
+	return a, rank(a, t)
+}
+
+// lines returns the bytes of each line that the judgement counts.
+func (j judgement) lines() map[*frame]float64 {
+	lines := map[*frame]float64{}
+	for _, s := range append([]*site{j.site}, j.joined...) {
+		lines[s.frame] += 0
+		for f, bytes := range s.allocators {
+			lines[f] += bytes
+		}
+	}
+	return lines
+}
+
 // stray reports whether a sample or two, which chance gives to any line, are
 // all that speaks for the site.
 func (j judgement) stray(t totals) bool {
@@ -55,7 +87,13 @@ func (j judgement) stray(t totals) bool {
 // allocates its parts as it needs them, at Write and at Close. A value that is
 // pooled for what is decoded into it keeps its other slices too.
 func (j judgement) sameChange(other judgement) bool {
-	if j.function != other.function {
+	if j.pattern == grpcBuffer && other.pattern == grpcBuffer {
+		return true
+	}
+	if j.made != other.made && j.pattern == other.pattern && j.file == other.file && j.line == other.line {
+		return true // a closure uses what its function made
+	}
+	if j.function != other.function || j.made && other.made {
 		return false
 	}
 	switch [2]pattern{j.pattern, other.pattern} {
@@ -73,6 +111,6 @@ func (j judgement) join(other judgement) judgement {
 		j, other = other, j
 	}
 	j.share, j.gain, j.rank = j.share+other.share, min(j.gain+other.gain, 1), j.rank+other.rank
-	j.also = slices.Concat(j.also, []int64{other.line}, other.also)
+	j.joined = slices.Concat(j.joined, []*site{other.site}, other.joined)
 	return j
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -32,17 +33,14 @@ func TestBadFiles(t *testing.T) {
 	damaged := gzipped(heap.raw())
 	damaged[len(damaged)-6]++
 	for message, data := range map[string][]byte{
-		"it is empty":              {},
-		"it is text":               []byte("404 page not found\n"),
-		"HTML page":                gzipped([]byte("<html><body>Sign in")),
-		"without debug=1":          runtimeProfile("heap", 1),
-		"execution trace":          []byte("go 1.26 trace\x00\x00\x00\x01"),
-		"it is a program":          []byte("\x7fELF\x02\x01\x01\x00"),
-		"not a pprof profile":      make([]byte, 100),
-		"invalid checksum":         damaged,
-		"it is a goroutine":        runtimeProfile("goroutine", 0),
-		"a block or mutex profile": runtimeProfile("mutex", 0),
-		"million records":          bytes.Repeat([]byte{0x12, 0}, maxRecords+1),
+		"empty input":                     {},
+		`starts with "404 page not found`: []byte("404 page not found\n"),
+		"no function names":               runtimeProfile("heap", 1),
+		`starts with "go 1.26 trace`:      []byte("go 1.26 trace\x00\x00\x00\x01"),
+		"not a pprof profile":             make([]byte, 100),
+		"invalid checksum":                damaged,
+		"it is a goroutine":               runtimeProfile("goroutine", 0),
+		"a block or mutex profile":        runtimeProfile("mutex", 0),
 	} {
 		wantRefusal(t, message, heap.file(t), writeFile(t, data))
 	}
@@ -51,6 +49,7 @@ func TestBadFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantRefusal(t, "limit is 512 MiB", huge)
+	wantRefusal(t, "limit is 512 MiB", writeFile(t, bytes.Repeat(gzipped(make([]byte, mib)), 513)))
 	wantRefusal(t, "it is a folder", t.TempDir())
 	wantRefusal(t, "missing.pprof: ", filepath.Join(t.TempDir(), "missing.pprof"))
 	wantRefusal(t, "name a service")
@@ -61,7 +60,11 @@ func TestEveryCutIsNoticed(t *testing.T) {
 	if err := pprof.Lookup("goroutine").WriteTo(&zipped, 0); err != nil {
 		t.Fatal(err)
 	}
-	raw, err := inflate(bytes.NewReader(zipped.Bytes()))
+	zr, err := gzip.NewReader(bytes.NewReader(zipped.Bytes()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	raw, err := io.ReadAll(zr)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,6 +26,7 @@ const (
 	Slice       = "slice"
 	IOPool      = "iopool"
 	Preallocate = "preallocate"
+	Arena       = "arena"
 	Workers     = "workers"
 	Connections = "connections"
 	Leave       = "leave"
@@ -63,7 +64,7 @@ type Allocated struct {
 	Live      int64   `json:"live,omitempty"`      // in one process; 0 if unknown
 }
 
-// A Site is one of the user's lines, and the advice for it.
+// A Site is a line, and the advice for it.
 type Site struct {
 	File     string  `json:"file"`
 	Line     int64   `json:"line"`
@@ -75,6 +76,10 @@ type Site struct {
 	Why      string  `json:"why"`
 	Source   string  `json:"source,omitempty"`
 	Snippet  string  `json:"snippet,omitempty"`
+
+	Dependency bool `json:"dependency,omitempty"` // the change is to a third party's code
+
+	path string // of File on this machine, if it is here
 }
 
 // Elsewhere is what a package's goroutines allocate outside the user's code.

@@ -19,13 +19,21 @@ type site struct {
 	httpCalls   float64 // how much of either profile shows it using an HTTP client
 	get         *frame  // the call of Get that missed
 	source      source
+	samples     []*sample          // of allocations
+	allocators  map[*frame]float64 // bytes by the line that allocates them, which may be another
+	made        bool               // the source shows that it makes what other lines use
+	pooled      bool               // the source shows that what it uses is from a pool
 }
 
 // An attribution lays every sample at the door of a site, or of a package.
 type attribution struct {
+	*evidence
+	sources *sourceFinder
+	adopts  func(*frame) bool // whether a dependency's line gets a site of its own
+
 	sites     map[*frame]*site
 	elsewhere map[string]float64 // bytes allocated with none of the user's code on the stack
-	cpu       [numCosts]float64
+	costs     [numCosts]float64
 	getters   map[string]*frame // by function: its Get of a bytes.Buffer that missed
 
 	dials  []func(*site)      // samples of dials that ran on a goroutine of their own
@@ -34,8 +42,9 @@ type attribution struct {
 	exits  float64            // CPU of goroutines' ends, which have no stack
 }
 
-func attribute(e *evidence, sources *sourceFinder) *attribution {
+func attribute(e *evidence, sources *sourceFinder, adopts func(*frame) bool) *attribution {
 	a := &attribution{
+		evidence: e, sources: sources, adopts: adopts,
 		sites: map[*frame]*site{}, elsewhere: map[string]float64{},
 		getters: map[string]*frame{}, growth: map[*frame]float64{},
 	}
@@ -51,11 +60,11 @@ func attribute(e *evidence, sources *sourceFinder) *attribution {
 	}
 	// The sweeper yields after every few spans. Yields beyond the collector's
 	// own time are more likely the user's.
-	a.cpu[costCollect] += min(a.cpu[costYield], a.cpu[costCollect])
+	a.costs[costCollect] += min(a.costs[costYield], a.costs[costCollect])
 	a.placeDials()
 	// Source is read for the heaviest sites only, since each costs a parse.
 	for _, s := range a.heaviest(bytes, cpu) {
-		s.source = sources.find(s.frame)
+		s.source = sources.describe(s.frame)
 	}
 	a.placeGoroutines()
 	return a
@@ -78,10 +87,14 @@ func compareFrames(x, y *frame) int {
 	return cmp.Or(cmp.Compare(x.file, y.file), cmp.Compare(x.line, y.line), cmp.Compare(x.function, y.function))
 }
 
+func newSite(f *frame) *site {
+	return &site{frame: f, sizes: map[int64]float64{}, callees: map[*frame]float64{}, allocators: map[*frame]float64{}}
+}
+
 func (a *attribution) site(f *frame) *site {
 	s := a.sites[f]
 	if s == nil {
-		s = &site{frame: f, sizes: map[int64]float64{}, callees: map[*frame]float64{}}
+		s = newSite(f)
 		a.sites[f] = s
 	}
 	return s
@@ -102,23 +115,53 @@ func (a *attribution) locate(stack []*frame, weight float64, add func(s *site, p
 		a.dials = append(a.dials, func(s *site) { add(s, p, nil) })
 		return true
 	}
-	if own < 0 {
-		// A reverse proxy is often the whole handler, and still has a remedy.
-		proxy := slices.IndexFunc(stack, func(f *frame) bool { return f.pattern == proxyBuffer })
-		if proxy >= 0 {
-			add(a.site(stack[proxy]), proxyBuffer, nil)
+	var s *site
+	p := library
+	if own >= 0 {
+		s, p = a.charge(stack, own)
+		if slices.ContainsFunc(stack[:own], func(f *frame) bool { return f.role == httpClient }) {
+			a.site(stack[own]).httpCalls += weight
 		}
-		return proxy >= 0
+	} else if hook := slices.IndexFunc(stack, func(f *frame) bool { return f.pattern == proxyBuffer || f.pattern == grpcBuffer }); hook >= 0 {
+		// These run with none of the user's code on the stack, and still have a remedy.
+		add(a.site(stack[hook]), stack[hook].pattern, nil)
+		return true
 	}
-	s, p := a.site(stack[own]), classify(stack, own)
-	if slices.ContainsFunc(stack[:own], func(f *frame) bool { return f.role == httpClient }) {
-		s.httpCalls += weight
+	// What the user cannot mend from outside may be mended in the dependency.
+	inner := slices.IndexFunc(stack, func(f *frame) bool { return f.dependency || f.own })
+	if p == library && inner >= 0 && stack[inner].dependency && a.adopts(stack[inner]) {
+		own = inner
+		s, p = a.charge(stack, inner)
 	}
+	if s != nil {
+		add(s, p, stack[:own])
+	}
+	return s != nil
+}
+
+// charge returns the site and the pattern for what stack[at] has allocated.
+func (a *attribution) charge(stack []*frame, at int) (*site, pattern) {
+	s, p := a.site(stack[at]), classify(stack, at)
 	if p == poolMiss {
-		s.get = missedAt(stack, own)
+		s.get = missedAt(stack, at)
 	}
-	add(s, p, stack[:own])
-	return true
+	if p == poolMiss || p == grpcBuffer || remedies[p].advice == Connections {
+		return s, p
+	}
+	for _, h := range holders(stack[:at]) {
+		switch o := a.sources.origin(h, stack, at); {
+		case o.maker != place{}:
+			maker := a.frame(o.maker)
+			maker.own, maker.dependency = s.own, s.dependency
+			s = a.site(maker)
+			s.made = true
+			return s, h.pattern
+		case o.pooled || o.held:
+			s.pooled = s.pooled || o.pooled
+			return s, h.pattern
+		}
+	}
+	return s, p
 }
 
 // bufferHeaderSize is the size class of a bytes.Buffer. When a pool of them
@@ -131,6 +174,10 @@ func (a *attribution) addAlloc(smp *sample, total float64) {
 		return // what is live is from before the time observed
 	}
 	found := a.locate(smp.stack, bytes/max(total, 1), func(s *site, p pattern, callees []*frame) {
+		s.samples = append(s.samples, smp)
+		if at := len(callees); at < len(smp.stack) && smp.stack[at].besides(s.frame) {
+			s.allocators[smp.stack[at]] += bytes
+		}
 		s.bytes += bytes
 		s.live += live
 		s.sizes[smp.size] += bytes
@@ -159,7 +206,7 @@ func responsiblePackage(stack []*frame) string {
 
 func (a *attribution) addCPU(smp *sample, total float64) {
 	c, dialling := costOfStack(smp.stack)
-	a.cpu[c] += smp.value
+	a.costs[c] += smp.value
 	switch {
 	case dialling && c != costCollect:
 		c = costDial // all of it goes with the dial
@@ -239,11 +286,15 @@ func (a *attribution) placeGoroutines() {
 		}
 		s.cpu[costStack] += cpu
 	}
-	if all := a.cpu[costStart] - a.exits; all > 0 {
+	if all := a.costs[costStart] - a.exits; all > 0 {
 		for _, s := range a.sites {
 			s.cpu[costStart] += a.exits * s.cpu[costStart] / all
 		}
 	}
+}
+
+func (a *attribution) hasSite(is func(*site) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.sites)), is)
 }
 
 // most returns the site with the highest weight above zero, or nil.

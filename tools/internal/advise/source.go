@@ -5,11 +5,13 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
 )
 
 const (
@@ -19,12 +21,13 @@ const (
 
 // A source is what the code says about a site. It is zero without the code.
 type source struct {
+	path     string // of the file on this machine
 	text     string
 	patterns []pattern // the ways in which the line may allocate
 	owner    string    // the variable that the line appends to or decodes into
-	uses     traits    // of all the variables on the line
 	replaces bool      // what the line makes takes the place of a value from a pool
 	spreads  bool      // it appends a whole slice
+	streams  bool      // its function has a decoder that reads several values, or has options
 }
 
 func (s source) has(p pattern) bool { return slices.Contains(s.patterns, p) }
@@ -34,16 +37,32 @@ type sourceFinder struct {
 	roots []string // where to look for files that were built elsewhere
 	fset  *token.FileSet
 	files map[string]*sourceFile // nil for a path that has no Go file
+	lines map[*frame]*sourceLine // nil for a frame whose code is not here
+
+	origins map[originQuery]origin
+	fates   map[fateQuery]fate
 }
 
 type sourceFile struct {
+	path   string
 	syntax *ast.File
 	lines  [][]byte
+	pkg    *sourcePackage // nil until it is needed
+}
+
+// A sourceLine is the code of a frame.
+type sourceLine struct {
+	*sourceFile
+	decl   ast.Decl
+	number int
 }
 
 // newSourceFinder looks below dir, and below the root of the module it is in.
 func newSourceFinder(dir string) *sourceFinder {
-	sf := &sourceFinder{roots: []string{dir}, fset: token.NewFileSet(), files: map[string]*sourceFile{}}
+	sf := &sourceFinder{
+		roots: []string{dir}, fset: token.NewFileSet(), files: map[string]*sourceFile{}, lines: map[*frame]*sourceLine{},
+		origins: map[originQuery]origin{}, fates: map[fateQuery]fate{},
+	}
 	for abs, err := filepath.Abs(dir); err == nil && abs != filepath.Dir(abs); abs = filepath.Dir(abs) {
 		if _, err := os.Stat(filepath.Join(abs, "go.mod")); err == nil {
 			sf.roots = append(sf.roots, abs)
@@ -53,12 +72,22 @@ func newSourceFinder(dir string) *sourceFinder {
 	return sf
 }
 
-// find tries the frame's path, then ever shorter ends of it below the roots. A
+// locate returns the code of a frame, or nil.
+func (sf *sourceFinder) locate(f *frame) *sourceLine {
+	l, seen := sf.lines[f]
+	if !seen {
+		l = sf.search(f)
+		sf.lines[f] = l
+	}
+	return l
+}
+
+// search tries the frame's path, then ever shorter ends of it below the roots. A
 // file counts only if it has the frame's function at the frame's line: another
 // file's line, or that of a later version, would mislead.
-func (sf *sourceFinder) find(f *frame) source {
+func (sf *sourceFinder) search(f *frame) *sourceLine {
 	if !strings.HasSuffix(f.file, ".go") || len(f.file) > 4096 {
-		return source{}
+		return nil
 	}
 	paths := []string{f.file}
 	for rest, more := f.file, true; more; _, rest, more = strings.Cut(rest, "/") {
@@ -72,16 +101,14 @@ func (sf *sourceFinder) find(f *frame) source {
 			continue
 		}
 		if decl := sf.declaration(file.syntax, f); decl != nil {
-			text := []rune(string(bytes.TrimSpace(file.lines[f.line-1])))
-			s := sf.inspect(decl, int(f.line))
-			s.text = string(text[:min(len(text), maxLineLength)])
-			return s
+			return &sourceLine{file, decl, int(f.line)}
 		}
 	}
-	return source{}
+	return nil
 }
 
 func (sf *sourceFinder) open(path string) *sourceFile {
+	path = filepath.Clean(path)
 	file, seen := sf.files[path]
 	if seen {
 		return file
@@ -98,11 +125,11 @@ func (sf *sourceFinder) open(path string) *sourceFile {
 	if err != nil {
 		return nil
 	}
-	syntax, err := parser.ParseFile(sf.fset, path, text, 0) // origins need to know which variable a name means
+	syntax, err := parser.ParseFile(sf.fset, path, text, parser.SkipObjectResolution)
 	if err != nil {
 		return nil
 	}
-	sf.files[path] = &sourceFile{syntax, bytes.Split(text, []byte("\n"))}
+	sf.files[path] = &sourceFile{path: path, syntax: syntax, lines: bytes.Split(text, []byte("\n"))}
 	return sf.files[path]
 }
 
@@ -124,133 +151,40 @@ func (sf *sourceFinder) declaration(file *ast.File, f *frame) ast.Decl {
 	return nil
 }
 
-// inspect lists what a line of a declaration does that may allocate.
-func (sf *sourceFinder) inspect(decl ast.Decl, line int) source {
-	var s source
-	origins := findOrigins(decl, true)
-	function := ast.Node(decl) // the innermost around the line
-	for node := range ast.Preorder(decl) {
-		first := sf.line(node.Pos())
-		if _, ok := node.(*ast.FuncLit); ok && first <= line && line <= sf.line(node.End()) {
-			function = node
+// nodes yields the syntax that starts on a line, and the calls that open there.
+func (sf *sourceFinder) nodes(l *sourceLine) iter.Seq[inspector.Cursor] {
+	return func(yield func(inspector.Cursor) bool) {
+		for c := range sf.packageOf(l.sourceFile).decls[l.decl].Preorder() {
+			call, isCall := c.Node().(*ast.CallExpr)
+			if (sf.line(c.Node().Pos()) == l.number || isCall && sf.line(call.Lparen) == l.number) && !yield(c) {
+				return
+			}
 		}
-		if first != line {
-			continue
-		}
-		switch n := node.(type) {
+	}
+}
+
+// describe lists what a frame's line does that may allocate.
+func (sf *sourceFinder) describe(f *frame) source {
+	l := sf.locate(f)
+	if l == nil {
+		return source{}
+	}
+	text := []rune(string(bytes.TrimSpace(l.lines[l.number-1])))
+	s := source{path: l.path, text: string(text[:min(len(text), maxLineLength)])}
+	for c := range sf.nodes(l) {
+		switch n := c.Node().(type) {
 		case *ast.CallExpr:
 			if s.owner == "" {
-				s.owner = ownerOf(n, decl)
+				s.owner = ownerOf(n, l.decl)
 			}
 			s.spreads = s.spreads || n.Ellipsis.IsValid() && patternOfCall(n) == growSlice
-		case *ast.Ident:
-			s.uses |= origins.of(n)
+			s.streams = s.streams || l.pkg.streams(n)
 		case ast.Stmt:
-			s.replaces = s.replaces || origins.replacesPooled(n, function)
+			s.replaces = s.replaces || l.pkg.replacesPooled(c)
 		}
-		if p := patternOfSyntax(node); p != unknown && !s.has(p) {
+		if p := patternOfSyntax(c.Node()); p != unknown && !s.has(p) {
 			s.patterns = append(s.patterns, p)
 		}
 	}
 	return s
-}
-
-func selects(e ast.Expr, name string) bool {
-	sel, ok := e.(*ast.SelectorExpr)
-	return ok && sel.Sel.Name == name
-}
-
-func patternOfSyntax(node ast.Node) pattern {
-	switch n := node.(type) {
-	case *ast.GoStmt:
-		return goStatement
-	case *ast.CallExpr:
-		return patternOfCall(n)
-	case *ast.CompositeLit:
-		return patternOfType(n.Type, unknown)
-	case *ast.UnaryExpr:
-		if n.Op == token.AND {
-			return newObject
-		}
-	case *ast.ValueSpec:
-		if n.Values == nil {
-			return newObject // a variable that escapes
-		}
-	case *ast.AssignStmt:
-		if _, indexed := n.Lhs[0].(*ast.IndexExpr); indexed {
-			return growMap // storing in a slice allocates nothing
-		}
-		if n.Tok == token.ADD_ASSIGN || n.Tok == token.ASSIGN && addsTo(n.Rhs[0], types.ExprString(n.Lhs[0])) {
-			return concat
-		}
-	case *ast.IncDecStmt:
-		if _, indexed := n.X.(*ast.IndexExpr); indexed {
-			return growMap
-		}
-	case *ast.BinaryExpr:
-		for _, operand := range []ast.Expr{n.X, n.Y} {
-			if lit, ok := operand.(*ast.BasicLit); ok && lit.Kind == token.STRING && n.Op == token.ADD {
-				return makeString // one expression allocates once, however many parts it has
-			}
-		}
-	}
-	return unknown
-}
-
-// addsTo reports whether e is a sum that has the named variable as a term.
-func addsTo(e ast.Expr, variable string) bool {
-	for {
-		sum, ok := e.(*ast.BinaryExpr)
-		if !ok || sum.Op != token.ADD {
-			return false
-		}
-		if _, more := sum.X.(*ast.BinaryExpr); types.ExprString(sum.Y) == variable || !more && types.ExprString(sum.X) == variable {
-			return true
-		}
-		e = sum.X
-	}
-}
-
-func patternOfCall(call *ast.CallExpr) pattern {
-	if len(call.Args) == 0 {
-		return unknown
-	}
-	if selects(call.Fun, "Go") {
-		return goStatement
-	}
-	name, ok := call.Fun.(*ast.Ident)
-	if !ok {
-		return patternOfType(call.Fun, unknown) // a conversion such as []byte(s)
-	}
-	switch name.Name {
-	case "new":
-		return newObject
-	case "string":
-		return makeString
-	case "make":
-		return patternOfType(call.Args[0], makeSlice)
-	case "append":
-		switch first := call.Args[0].(type) {
-		case *ast.CallExpr:
-			return patternOfType(first.Fun, growSlice) // appending to []T(nil) copies
-		case *ast.CompositeLit:
-			return makeSlice
-		}
-		return growSlice
-	}
-	return unknown
-}
-
-func patternOfType(typ ast.Expr, otherwise pattern) pattern {
-	switch t := typ.(type) {
-	case *ast.MapType:
-		return growMap
-	case *ast.ChanType:
-		return makeChan
-	case *ast.ArrayType:
-		if t.Len == nil {
-			return makeSlice
-		}
-	}
-	return otherwise
 }

@@ -3,6 +3,7 @@ package advise
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/repool/repool/tools/internal/human"
@@ -18,6 +19,9 @@ const (
 	idleSamples = 4               // of allocations
 	startBytes  = 16 << 20        // what a program may allocate just by starting
 )
+
+const noCollection = "One taken with seconds= changes only at a garbage collection, so either there was none in that time or the target was idle. " +
+	"Give advise the service's URL, and it forces a collection at both ends."
 
 // totals are the sums against which a site is weighed.
 type totals struct {
@@ -47,25 +51,36 @@ func (t totals) littleByChance() bool {
 // it says why.
 func (r *Result) measure(e *evidence, a *attribution) (t totals, idle string) {
 	cpu, _ := e.cpu.total()
-	t = totals{noise: idleSamples * float64(e.period), cpu: cpu, costs: a.cpu}
+	t = totals{noise: idleSamples * float64(e.period), cpu: cpu, costs: a.costs}
 	allocating := r.measureAllocs(e, a, &t)
 	if cpu < float64(minCPUTime) || cpu < idleCPU*float64(e.cpu.duration) || allocating && t.littleByChance() {
 		t.cpu = 0
 	} else {
 		r.CPU = &CPU{
 			Time: time.Duration(cpu), Total: t.winnable(),
-			Allocation: a.cpu[costAlloc] / cpu, Collection: a.cpu[costCollect] / cpu,
-			Goroutines: (a.cpu[costStart] + a.cpu[costStack]) / cpu, Dialling: a.cpu[costDial] / cpu,
+			Allocation: a.costs[costAlloc] / cpu, Collection: a.costs[costCollect] / cpu,
+			Goroutines: (a.costs[costStart] + a.costs[costStack]) / cpu, Dialling: a.costs[costDial] / cpu,
 		}
 	}
 
 	sampled := human.Duration(time.Duration(cpu))
 	switch {
+	case t.cpu == 0 && t.bytes == 0 && e.deltas > 0:
+		return t, "The allocation profile is empty. " + noCollection
 	case cpu == 0 && t.bytes == 0:
 		return t, "The profiles are empty: the target was idle, so they say nothing of its health. Profile it under load."
 	case t.cpu == 0 && !allocating:
-		return t, fmt.Sprintf("The target was idle, or nearly: the profiles show %s of CPU and %s allocated, "+
-			"too little to say anything of its health. Profile it under load, or for longer.", sampled, human.Bytes(t.bytes))
+		var shown []string
+		if e.cpu.profiles > 0 {
+			shown = append(shown, sampled+" of CPU")
+		}
+		if e.allocs.profiles > 0 {
+			shown = append(shown, human.Bytes(t.bytes)+" allocated")
+		}
+		return t, fmt.Sprintf("The target was idle, or nearly: the profiles show %s, "+
+			"too little to say anything of its health. Profile it under load, or for longer.", strings.Join(shown, " and "))
+	case t.bytes == 0 && e.deltas > 0:
+		r.note("The allocation profile is empty, so shares, sizes and lifetimes are unknown. " + noCollection)
 	case t.cpu == 0 && e.cpu.profiles > 0:
 		r.note("The CPU profile is empty or too thin (%s of samples), so the gain in time is unknown.", sampled)
 	case t.cpu == 0:
@@ -88,7 +103,7 @@ func (r *Result) measureAllocs(e *evidence, a *attribution, t *totals) (allocati
 		return false
 	}
 	r.Allocated, r.Flame = &Allocated{Bytes: int64(t.bytes)}, flameGraph(e.allocs.list, t.bytes)
-	if !e.liveIsDelta {
+	if e.deltas == 0 {
 		r.Allocated.Live = int64(live) / int64(e.allocs.profiles)
 	}
 	if e.untimed {

@@ -58,10 +58,10 @@ func slicesAndMaps(n int) {
 }
 
 func buffers() {
-	var buf bytes.Buffer
+	var buf bytes.Buffer // want buffer include line 64
 	var builder strings.Builder
 	for range 40 {
-		buf.WriteString(text[:1000])     // want buffer bytes.Buffer
+		buf.WriteString(text[:1000])
 		builder.WriteString(text[:1000]) // want preallocate strings.Builder
 	}
 	anything = bufio.NewWriterSize(&buf, 100<<10) // want iopool bufio.NewWriterSize
@@ -78,8 +78,8 @@ func streams() {
 	}
 	anything, _ = io.ReadAll(strings.NewReader(text))          // want iopool iopool.ReadBuffer
 	json.NewDecoder(strings.NewReader(quoted)).Decode(&skip{}) // want buffer json.Decoder
-	zw := gzip.NewWriter(discard{})
-	zw.Write(numbers) // want iopool compressor
+	zw := gzip.NewWriter(discard{})                            // want iopool compressor
+	zw.Write(numbers)
 	zw.Close()
 	anything = regexp.MustCompile(`(a|b){400}`) // want preallocate once
 }

@@ -1,0 +1,5 @@
+module app
+
+go 1.25
+
+require example.com/squeeze v1.0.0
