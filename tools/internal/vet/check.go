@@ -18,12 +18,12 @@ import (
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
 	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/output"
-	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
 // hasSummaries reports whether the analysis needs to look into a dependency.
-func hasSummaries(p *packages.Package) bool { return !sketch.Modelled(p.PkgPath) }
+func hasSummaries(p *packages.Package) bool { return !model.Covers(p.PkgPath) }
 
 // check analyzes packages, and returns the findings in the order of the source.
 func (s *session) check(ctx context.Context, config driver.Config) ([]output.Finding, error) {

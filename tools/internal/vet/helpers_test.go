@@ -79,7 +79,7 @@ func read(t *testing.T, path ...string) string {
 // withRepool returns a go.mod that finds repool in the analyzer's stand-in.
 func withRepool(t *testing.T, required bool) string {
 	t.Helper()
-	dir, err := filepath.Abs("../../poolcheck/testdata/repool")
+	dir, err := filepath.Abs("testdata/repool")
 	if err != nil {
 		t.Fatal(err)
 	}

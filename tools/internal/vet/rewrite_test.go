@@ -136,7 +136,7 @@ func TestMigrateAWorkspace(t *testing.T) {
 		t.Fatal("a failed migration changed the workspace")
 	}
 
-	if r := run(t, dir, 0, "-migrate", "./a", "./b"); !strings.Contains(r.Stderr, "from 1.22 to 1.26.0") {
+	if r := run(t, dir, 0, "-migrate", "./a", "./b"); !strings.Contains(r.Stderr, "from 1.22 to 1.25.0") {
 		t.Errorf("the new go line goes unmentioned: %s", r.Stderr)
 	}
 	for _, name := range []string{"a", "b"} {
@@ -171,4 +171,17 @@ func TestMigrateLeavesOldModules(t *testing.T) {
 	if r := run(t, dir, 0, "-migrate"); !strings.Contains(r.Stdout, "loop variables") || read(t, dir, "m.go") != late {
 		t.Error(r.Stdout)
 	}
+}
+
+func TestMigrateSaysWhatTheGoLineBreaks(t *testing.T) {
+	t.Parallel()
+	dir := module(t, files{
+		"go.mod":   strings.Replace(withRepool(t, false), "go 1.26.0", "go 1.23", 1),
+		"m.go":     late,
+		"print.go": "package m\n\nimport \"fmt\"\n\nfunc New(s string) { fmt.Printf(s) }\n\nfunc Old() { fmt.Printf(\"%d\") }\n",
+	})
+	if r := run(t, dir, 0, "-migrate"); !strings.Contains(r.Stderr, "print.go:5") || strings.Contains(r.Stderr, "print.go:7") {
+		t.Errorf("want the new complaint of go vet, and not the old one:\n%s", r.Stderr)
+	}
+	execute(t, dir, "go", "build", ".")
 }

@@ -11,13 +11,22 @@ import (
 	"golang.org/x/tools/go/analysis/passes/inspect"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/check/cost"
+	"github.com/repool/repool/tools/internal/vet/check/lease"
+	"github.com/repool/repool/tools/internal/vet/check/lifetime"
+	"github.com/repool/repool/tools/internal/vet/check/reset"
+	"github.com/repool/repool/tools/internal/vet/check/shape"
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/fix"
 	"github.com/repool/repool/tools/internal/vet/ignore"
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
-	"github.com/repool/repool/tools/internal/vet/trace"
 )
+
+// checks lists the families of faults that show on paths.
+var checks = []check.Check{lifetime.Check, reset.Check, shape.Check, cost.Check, lease.Check}
 
 // New returns the analyzer. Once ctx is done, its runs end with ctx's error.
 func New(ctx context.Context) *analysis.Analyzer {
@@ -43,11 +52,11 @@ func New(ctx context.Context) *analysis.Analyzer {
 func run(ctx context.Context, pass *analysis.Pass, kinds []finding.Kind) error {
 	files := pass.ResultOf[inspect.Analyzer].(*inspector.Inspector)
 	inv := inventory.Take(pass.Fset, pass.Pkg, pass.TypesInfo, files)
-	if len(inv.Pools) == 0 && sketch.Modelled(pass.Pkg.Path()) {
+	if len(inv.Pools) == 0 && model.Covers(pass.Pkg.Path()) {
 		return nil // it has nothing to report, and nothing to tell others
 	}
 	pkg := sketch.Build(pass, inv)
-	found := append(inv.Findings(), trace.Check(ctx, pkg)...)
+	found := append(inv.Findings(), check.Run(ctx, pkg, checks...)...)
 	pkg.Export()
 	if len(found) == 0 || ctx.Err() != nil {
 		return ctx.Err()

@@ -58,8 +58,8 @@ type Change struct {
 // Changes are the changes of several files, in the order of their names.
 type Changes []Change
 
-// Apply returns the edited files, formatted as by gofmt but with the line
-// endings and byte order mark that they had. It writes nothing.
+// Apply returns the edited files. The lines that change are formatted as by
+// gofmt; the rest, the line endings and a byte order mark stay. It writes nothing.
 func (s *Set) Apply() (Changes, error) {
 	var changes Changes
 	for _, name := range slices.Sorted(maps.Keys(s.files)) {
@@ -74,6 +74,7 @@ func (s *Set) Apply() (Changes, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot edit %s: %w", name, err)
 		}
+		edited = unformat(old, edited)
 		if crlf := []byte("\r\n"); 2*bytes.Count(old, crlf) > bytes.Count(old, crlf[1:]) {
 			edited = bytes.ReplaceAll(edited, crlf[1:], crlf)
 		}
@@ -83,6 +84,29 @@ func (s *Set) Apply() (Changes, error) {
 		changes = append(changes, Change{name, old, edited})
 	}
 	return changes, nil
+}
+
+// unformat takes back, in a file that was edited and formatted, what gofmt would
+// have changed without the edits too.
+func unformat(old, edited []byte) []byte {
+	tidy, err := format.Source(old)
+	untidy := strings.TrimPrefix(strings.ReplaceAll(string(old), "\r\n", "\n"), "\uFEFF")
+	if err != nil || string(tidy) == untidy {
+		return edited
+	}
+	changes := udiff.Lines(string(tidy), string(edited))
+	undo := slices.DeleteFunc(udiff.Lines(string(tidy), untidy), func(u udiff.Edit) bool {
+		return slices.ContainsFunc(changes, func(c udiff.Edit) bool { return c.Start < u.End && u.Start < c.End || c.Start == u.Start })
+	})
+	// Sorting imports moves lines, and half a move cannot be taken back. The imports
+	// come first, so give up on the first lines until the code is the same.
+	for ; len(undo) > 0; undo = undo[1:] {
+		merged, err := udiff.ApplyBytes(tidy, slices.Concat(undo, changes))
+		if again, _ := format.Source(merged); err == nil && bytes.Equal(again, edited) {
+			return merged
+		}
+	}
+	return edited
 }
 
 // Overlay returns the new content of each file.

@@ -38,6 +38,11 @@ func (inv *Inventory) misconfigured() []finding.Finding {
 				Kind: finding.Misconfigured, Pos: lit.Pos(),
 				Problem: "this pool panics at first use: its " + s.Name + " is negative", Remedy: "use 0 for no limit",
 			})
+		} else if fields := inv.presences(Named(inv.info.TypeOf(lit)), nil, Settings(lit)); fields["Dirty"] == present && fields["Wipe"] == present {
+			found = append(found, finding.Finding{
+				Kind: finding.Misconfigured, Pos: lit.Pos(),
+				Problem: "this pool panics at first use: it has both Wipe and Dirty", Remedy: "keep Wipe to clear its bytes, or Dirty to leave them",
+			})
 		} else if t := inv.info.TypeOf(lit); KindOf(t) == Objects {
 			var home *Pool
 			if i := slices.IndexFunc(inv.Pools, func(p *Pool) bool { return slices.Contains(p.Literals, lit) }); i >= 0 {

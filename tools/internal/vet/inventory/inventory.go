@@ -112,7 +112,7 @@ func (inv *Inventory) pool(v *types.Var) *Pool {
 	v = v.Origin()
 	p, seen := inv.byVar[v]
 	if !seen {
-		elem, many := element(v.Type())
+		elem, many := Element(v.Type())
 		if kind := KindOf(elem); kind != None {
 			p = &Pool{Var: v, Kind: kind, Type: Named(elem), Many: many}
 			local := v.Kind() == types.PackageVar || v.Kind() == types.LocalVar || v.IsField()
@@ -159,7 +159,7 @@ func (inv *Inventory) promoted(c inspector.Cursor, e *ast.SelectorExpr) {
 	var field *types.Var
 	t := sel.Recv()
 	for _, i := range sel.Index()[:len(sel.Index())-1] {
-		t, _ = element(t)
+		t, _ = Element(t)
 		s, ok := t.Underlying().(*types.Struct)
 		if !ok {
 			return

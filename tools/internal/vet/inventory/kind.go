@@ -2,11 +2,12 @@ package inventory
 
 import (
 	"go/types"
-	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // Module is the import path of package repool.
-const Module = "github.com/repool/repool"
+const Module = model.Module
 
 // A Kind is a type of pool.
 type Kind uint8
@@ -18,6 +19,7 @@ const (
 	Objects      // repool.Pool
 	Slices       // repool.SlicePool
 	Buffers      // repool.BufferPool
+	List         // repool.FreeList, or one that is made of a channel or a slice
 	Leases       // resource.Pool
 	Hook         // an interface with Get and Put, such as httputil.BufferPool
 )
@@ -28,41 +30,40 @@ func KindOf(t types.Type) Kind {
 	if named == nil || named.Obj().Pkg() == nil {
 		return None
 	}
-	switch name := named.Obj().Name(); {
-	case !strings.HasSuffix(name, "Pool") && name != "pool" && !strings.HasSuffix(name, "Allocator"):
-		return None
-	case isHook(named):
+	if iface, ok := named.Underlying().(*types.Interface); ok && isHook(iface) {
 		return Hook
-	default:
-		return kinds[named.Obj().Pkg().Path()+"."+name]
 	}
+	return kinds[[2]string{named.Obj().Pkg().Path(), named.Obj().Name()}]
 }
 
-var kinds = map[string]Kind{
-	"sync.Pool":               Sync,
-	Module + ".Pool":          Objects,
-	Module + ".SlicePool":     Slices,
-	Module + ".BufferPool":    Buffers,
-	Module + "/resource.Pool": Leases,
+var kinds = map[[2]string]Kind{
+	{"sync", "Pool"}:               Sync,
+	{Module, "Pool"}:               Objects,
+	{Module, "SlicePool"}:          Slices,
+	{Module, "BufferPool"}:         Buffers,
+	{Module, "FreeList"}:           List,
+	{Module + "/resource", "Pool"}: Leases,
 }
 
-// isHook reports whether t is an interface with a Get that returns one value
-// and a Put that takes it back.
-func isHook(t *types.Named) bool {
-	iface, ok := t.Underlying().(*types.Interface)
-	if !ok {
-		return false
-	}
-	var get, put *types.Tuple
+// isHook reports whether an interface has a Get that returns one value, and a
+// Put that takes it back. Get may take a size, if the value is a buffer.
+func isHook(iface *types.Interface) bool {
+	var get, put *types.Signature
 	for m := range iface.Methods() {
 		switch m.Name() {
 		case "Get":
-			get = m.Signature().Results()
+			get = m.Signature()
 		case "Put":
-			put = m.Signature().Params()
+			put = m.Signature()
 		}
 	}
-	return get.Len() == 1 && put.Len() == 1 && types.Identical(get.At(0).Type(), put.At(0).Type())
+	if get == nil || put == nil || get.Results().Len() != 1 || put.Params().Len() != 1 {
+		return false
+	}
+	t := get.Results().At(0).Type()
+	elem, many := Element(t)
+	sized := get.Params().Len() == 1 && get.Params().At(0).Type() == types.Typ[types.Int] && (many || IsNamed(elem, "bytes", "Buffer"))
+	return types.Identical(t, put.Params().At(0).Type()) && (get.Params().Len() == 0 || sized)
 }
 
 // Named returns the named type that t is or points to, or nil.
@@ -80,9 +81,9 @@ func IsNamed(t types.Type, pkg, name string) bool {
 	return named != nil && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == pkg
 }
 
-// element strips pointers, arrays, slices and maps from t, and reports whether
+// Element strips pointers, arrays, slices and maps from t, and reports whether
 // it passed through a collection.
-func element(t types.Type) (elem types.Type, many bool) {
+func Element(t types.Type) (elem types.Type, many bool) {
 	for range 4 {
 		switch u := t.Underlying().(type) {
 		case *types.Pointer:
@@ -103,7 +104,7 @@ func element(t types.Type) (elem types.Type, many bool) {
 func Leads(t types.Type) bool { return leads(t, 2) }
 
 func leads(t types.Type, depth int) bool {
-	t, _ = element(t)
+	t, _ = Element(t)
 	if KindOf(t) != None {
 		return true
 	}
@@ -151,4 +152,15 @@ func Contains(t types.Type) bool {
 		}
 	}
 	return false
+}
+
+// StructOf returns the struct that t is or points to, or nil.
+func StructOf(t types.Type) *types.Struct {
+	if t == nil {
+		return nil
+	} else if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	s, _ := t.Underlying().(*types.Struct)
+	return s
 }

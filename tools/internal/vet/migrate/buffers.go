@@ -13,11 +13,11 @@ import (
 
 // isBufferPool reports whether a pool of *bytes.Buffer does what a BufferPool
 // does: its New makes an empty buffer, and Get never yields any other.
-func (r *rewriter) isBufferPool(p *inventory.Pool, elem types.Type) bool {
-	if _, pointer := elem.(*types.Pointer); !pointer || !inventory.IsNamed(elem, "bytes", "Buffer") || len(p.Assigned) > 0 {
+func (d *draft) isBufferPool() bool {
+	if _, pointer := d.elem.(*types.Pointer); !pointer || !inventory.IsNamed(d.elem, "bytes", "Buffer") || len(d.assigned) > 0 {
 		return false
 	}
-	for _, e := range p.Values("New") {
+	for _, e := range d.news() {
 		lit, ok := e.(*ast.FuncLit)
 		if !ok || len(lit.Body.List) != 1 {
 			return false
@@ -28,7 +28,7 @@ func (r *rewriter) isBufferPool(p *inventory.Pool, elem types.Type) bool {
 		}
 		switch made := ret.Results[0].(type) {
 		case *ast.CallExpr:
-			if name := types.ExprString(made.Fun); name != "new" || !r.TypesInfo.Types[made.Args[0]].IsType() {
+			if name := types.ExprString(made.Fun); name != "new" || !d.TypesInfo.Types[made.Args[0]].IsType() {
 				return false
 			}
 		case *ast.UnaryExpr:
@@ -43,7 +43,7 @@ func (r *rewriter) isBufferPool(p *inventory.Pool, elem types.Type) bool {
 		stmt, isExpr := c.Node().(*ast.ExprStmt)
 		return isExpr && !strings.Contains(types.ExprString(name), "(") && types.ExprString(stmt.X) == types.ExprString(name)+".Reset()"
 	}
-	afterGet := !slices.ContainsFunc(p.Gets, func(get inspector.Cursor) bool {
+	afterGet := !slices.ContainsFunc(d.gets, func(get inspector.Cursor) bool {
 		assign, ok := get.Parent().Parent().Node().(*ast.AssignStmt)
 		if _, asserted := assertion(get); !ok || !asserted || len(assign.Lhs) != 1 {
 			return true
@@ -51,7 +51,7 @@ func (r *rewriter) isBufferPool(p *inventory.Pool, elem types.Type) bool {
 		next, ok := get.Parent().Parent().NextSibling()
 		return !ok || !resets(next, assign.Lhs[0])
 	})
-	beforePut := !slices.ContainsFunc(p.Puts, func(put inspector.Cursor) bool {
+	beforePut := !slices.ContainsFunc(d.puts, func(put inspector.Cursor) bool {
 		if _, plain := put.Parent().Node().(*ast.ExprStmt); !plain {
 			return true
 		}
@@ -59,5 +59,5 @@ func (r *rewriter) isBufferPool(p *inventory.Pool, elem types.Type) bool {
 		return !ok || !resets(previous, put.Node().(*ast.CallExpr).Args[0])
 	})
 	// A BufferPool empties a buffer at Put, which a late use would see.
-	return beforePut || afterGet && !r.faulty
+	return beforePut || afterGet && !d.faulty
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
@@ -26,6 +27,7 @@ type Pool struct {
 	Column int    `json:"column"`
 	Name   string `json:"name"`
 	To     string `json:"to,omitempty"`     // its new type
+	Note   string `json:"note,omitempty"`   // what to know about that
 	Reason string `json:"reason,omitempty"` // why it is left alone
 }
 
@@ -33,7 +35,7 @@ func (p Pool) String() string {
 	if p.Reason != "" {
 		return fmt.Sprintf("%s:%d:%d: %s is left alone: %s", p.File, p.Line, p.Column, p.Name, p.Reason)
 	}
-	return fmt.Sprintf("%s:%d:%d: %s becomes a %s", p.File, p.Line, p.Column, p.Name, p.To)
+	return strings.TrimSuffix(fmt.Sprintf("%s:%d:%d: %s becomes a %s; %s", p.File, p.Line, p.Column, p.Name, p.To, p.Note), "; ")
 }
 
 // A Plan is a migration that has not been written yet.
@@ -92,14 +94,21 @@ func (p *Plan) Apply(ctx context.Context, progress io.Writer) (err error) {
 			err = errors.Join(err, restore())
 		}
 	}()
+	var raised []string
 	for _, dir := range p.modules {
-		if err := requireRepool(ctx, dir, progress); err != nil {
+		isHigher, err := requireRepool(ctx, dir, progress)
+		if err != nil {
 			return fmt.Errorf("nothing was changed, because %w", err)
+		} else if isHigher {
+			raised = append(raised, dir)
 		}
 	}
-	check := p.config
-	check.Overlay = p.Changes.Overlay()
-	if err := check.Compile(ctx); err != nil {
+	if err := p.tellWhatBroke(ctx, raised, restore, progress); err != nil {
+		return err
+	}
+	after := p.config
+	after.Overlay = p.Changes.Overlay()
+	if err := after.Compile(ctx); err != nil {
 		return fmt.Errorf("nothing was changed, because after the migration %w", err)
 	}
 	return p.Changes.Write()

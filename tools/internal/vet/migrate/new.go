@@ -14,22 +14,24 @@ import (
 	"github.com/repool/repool/tools/internal/vet/inventory"
 )
 
-// checkNew makes sure that a pool is not used without its New. The two kinds of
-// pool differ then: one returns nil, and the other makes and zeroes values.
-func (r *rewriter) checkNew(p *inventory.Pool) error {
-	inTest := func(n ast.Node) bool { return strings.HasSuffix(r.Fset.File(n.Pos()).Name(), "_test.go") }
-	counts := func(e ast.Expr) bool { return !inTest(e) || inTest(r.declaration(p).Node()) }
-	if !slices.ContainsFunc(p.Values("New"), counts) || len(p.Assigned) == 0 && slices.ContainsFunc(p.Literals, isEmpty) {
-		return errors.New("it has no New, so its Get may return nil, which repool's never does")
+// checkNew makes sure that pools with a New are not used without it. The two kinds
+// of pool differ then: one returns nil, and the other makes and zeroes values.
+func (d *draft) checkNew() error {
+	inTest := func(n positioned) bool { return strings.HasSuffix(d.Fset.File(n.Pos()).Name(), "_test.go") }
+	counts := func(e ast.Expr) bool {
+		return !inTest(e) || !slices.ContainsFunc(d.vars, func(v *types.Var) bool { return !inTest(v) })
 	}
-	for _, s := range p.Assigned {
-		if err := r.checkSetFirst(p, s.Value); err != nil {
+	if !slices.ContainsFunc(d.news(), counts) || len(d.assigned) == 0 && slices.ContainsFunc(d.literals, isEmpty) {
+		return errors.New("it has a New only some of the time")
+	}
+	for _, value := range d.assigned {
+		if err := d.checkSetFirst(d.group, value); err != nil {
 			return err
 		}
 	}
 	// Where every Get panics on nil, a program that works has set New.
-	if i := slices.IndexFunc(p.Gets, r.allowsNil); i >= 0 && !r.bornWithNew(p) {
-		return fmt.Errorf("the Get at %s allows for nil, and the pool may have no New then", r.where(p.Gets[i].Node()))
+	if i := slices.IndexFunc(d.values(), d.allowsNil); i >= 0 && !d.bornWithNew() {
+		return fmt.Errorf("the code at %s allows for nil, and the pool may have no New then", d.where(d.values()[i].Node()))
 	}
 	return nil
 }
@@ -38,7 +40,7 @@ func isEmpty(lit *ast.CompositeLit) bool { return len(lit.Elts) == 0 }
 
 // checkSetFirst makes sure that the statement pool.New = value comes before the
 // pool's first use, when a repool pool reads its settings.
-func (r *rewriter) checkSetFirst(p *inventory.Pool, value ast.Expr) error {
+func (r *rewriter) checkSetFirst(p *group, value ast.Expr) error {
 	c, _ := r.root.FindNode(value)
 	stmt := c.Parent()
 	assign := stmt.Node().(*ast.AssignStmt)
@@ -46,14 +48,14 @@ func (r *rewriter) checkSetFirst(p *inventory.Pool, value ast.Expr) error {
 	if len(assign.Lhs) != 1 || !ok || stmt.ParentEdgeKind() != edge.BlockStmt_List || hasCall(target) {
 		return fmt.Errorf("its New is set in an unusual statement at %s", r.where(assign))
 	}
-	if slices.ContainsFunc(p.Literals, func(lit *ast.CompositeLit) bool { return !isEmpty(lit) }) {
+	if slices.ContainsFunc(p.literals, func(lit *ast.CompositeLit) bool { return !isEmpty(lit) }) {
 		return fmt.Errorf("its New is replaced at %s, and a repool pool is set up once", r.where(assign))
 	}
 	for range stmt.Enclosing((*ast.IfStmt)(nil), (*ast.CaseClause)(nil), (*ast.CommClause)(nil)) {
 		return fmt.Errorf("its New is set only on some paths, at %s", r.where(assign))
 	}
 	for fn := range stmt.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
-		if slices.ContainsFunc(slices.Concat(p.Gets, p.Puts), func(use inspector.Cursor) bool { return fn.Contains(use) && use.Node().Pos() < assign.Pos() }) {
+		if slices.ContainsFunc(slices.Concat(p.gets, p.puts), func(use inspector.Cursor) bool { return fn.Contains(use) && use.Node().Pos() < assign.Pos() }) {
 			return fmt.Errorf("it is used before its New is set at %s", r.where(assign))
 		}
 		if decl, ok := fn.Node().(*ast.FuncDecl); ok && decl.Recv == nil && slices.Contains([]string{"init", "main", "TestMain"}, decl.Name.Name) {
@@ -93,24 +95,10 @@ func hasCall(e ast.Expr) bool {
 	return false
 }
 
-// allowsNil reports whether the program may go on when a Get returns nil.
-func (r *rewriter) allowsNil(get inspector.Cursor) bool {
-	insists := func(c inspector.Cursor) bool {
-		assert, ok := assertion(c)
-		return ok && assert.Type != nil && !r.commaOK(assert)
-	}
-	kind, i := get.ParentEdge()
-	if kind != edge.AssignStmt_Rhs {
-		return !insists(get)
-	}
-	name, _ := get.Parent().Node().(*ast.AssignStmt).Lhs[i].(*ast.Ident)
-	v := r.TypesInfo.Defs[name]
-	for use := range get.Parent().Parent().Preorder((*ast.Ident)(nil)) {
-		if r.TypesInfo.Uses[use.Node().(*ast.Ident)] == v && !insists(use) {
-			return true
-		}
-	}
-	return v == nil
+// allowsNil reports whether the program may go on when what was got, at c, is nil.
+func (d *draft) allowsNil(c inspector.Cursor) bool {
+	assert, ok := assertion(c)
+	return (!ok || assert.Type == nil || d.commaOK(assert)) && !slices.Contains(d.puts, c.Parent())
 }
 
 func (r *rewriter) commaOK(assert *ast.TypeAssertExpr) bool {
@@ -118,29 +106,33 @@ func (r *rewriter) commaOK(assert *ast.TypeAssertExpr) bool {
 	return ok
 }
 
-// bornWithNew reports whether a pool can only come from literals that have New.
-func (r *rewriter) bornWithNew(p *inventory.Pool) bool {
-	if p.Many || len(p.Assigned) > 0 || len(p.Literals) != len(p.Sources) {
+// bornWithNew reports whether the pools can only come from literals that have New.
+func (d *draft) bornWithNew() bool {
+	return !d.blank && len(d.assigned) == 0 && !slices.ContainsFunc(d.vars, func(v *types.Var) bool {
+		if !inventory.Contains(v.Type()) {
+			return false // it only points to pools
+		}
+		switch decl := d.declaration(v); parent := decl.Parent().Node().(type) {
+		case *ast.ValueSpec:
+			return len(parent.Values) == 0 || inventory.KindOf(v.Type()) == inventory.None
+		case *ast.Field:
+			// The field is in a list, in a struct, which may have a name.
+			owner, ok := decl.Parent().Parent().Parent().Parent().Node().(*ast.TypeSpec)
+			return !ok || owner.Name.IsExported() && d.Name != "main" || !d.alwaysFilled(d.TypesInfo.Defs[owner.Name], v)
+		}
 		return false
-	}
-	if _, pointer := p.Var.Type().Underlying().(*types.Pointer); pointer {
-		return true
-	}
-	decl := r.declaration(p)
-	switch parent := decl.Parent().Node().(type) {
-	case *ast.ValueSpec:
-		return len(parent.Values) > 0
-	case *ast.Field:
-		// The field is in a list, in a struct, which may have a name.
-		owner, ok := decl.Parent().Parent().Parent().Parent().Node().(*ast.TypeSpec)
-		return ok && (!owner.Name.IsExported() || r.Name == "main") && r.alwaysFilled(r.TypesInfo.Defs[owner.Name], p)
-	}
-	return true
+	})
+}
+
+// declaration returns the name in the declaration of v, or else its type.
+func (r *rewriter) declaration(v *types.Var) inspector.Cursor {
+	c, _ := r.root.FindByPos(v.Pos(), v.Pos()+1)
+	return c
 }
 
 // alwaysFilled reports whether each value of a struct type comes from a literal
-// that gives a value to its field p.
-func (r *rewriter) alwaysFilled(owner types.Object, p *inventory.Pool) bool {
+// that gives a value to its field v.
+func (r *rewriter) alwaysFilled(owner types.Object, v *types.Var) bool {
 	for c := range r.root.Preorder((*ast.Ident)(nil), (*ast.CompositeLit)(nil)) {
 		switch n := c.Node().(type) {
 		case *ast.Ident:
@@ -155,10 +147,8 @@ func (r *rewriter) alwaysFilled(owner types.Object, p *inventory.Pool) bool {
 			}
 		case *ast.CompositeLit:
 			fills := func(e ast.Expr) bool {
-				if kv, ok := e.(*ast.KeyValueExpr); ok {
-					e = kv.Value
-				}
-				return slices.Contains(p.Sources, e)
+				kv, keyed := e.(*ast.KeyValueExpr)
+				return !keyed || types.ExprString(kv.Key) == v.Name()
 			}
 			if t := inventory.Named(r.TypesInfo.TypeOf(n)); t != nil && t.Obj() == owner && !slices.ContainsFunc(n.Elts, fills) {
 				return false

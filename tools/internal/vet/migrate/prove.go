@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -14,72 +15,86 @@ import (
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
-// prove returns the one type that a pool holds, or why it cannot be rewritten.
-func (r *rewriter) prove(p *inventory.Pool) (types.Type, error) {
-	if err := r.checkReach(p); err != nil {
-		return nil, err
+// prove settles what the pools become and the one type that they hold, or says
+// why they cannot be rewritten.
+func (d *draft) prove() error {
+	if err := d.checkReach(); err != nil {
+		return err
 	}
-	if err := r.checkNew(p); err != nil {
-		return nil, err
-	}
-
-	var elem types.Type
-	same := func(e ast.Expr, role string) error {
-		switch tv := r.TypesInfo.Types[e]; {
-		case tv.IsNil():
-			return fmt.Errorf("%s nil at %s", role, r.where(e))
-		case elem == nil:
-			elem = types.Default(tv.Type)
-		case !identical(types.Default(tv.Type), elem):
-			return fmt.Errorf("it holds %s, but %s %s at %s", r.describe(elem), role, r.describe(tv.Type), r.where(e))
+	if d.target = freeList; len(d.news()) > 0 {
+		if err := d.checkNew(); err != nil {
+			return err
 		}
-		return nil
+		d.target = objects
 	}
-	var results []ast.Expr
-	for _, e := range p.Values("New") {
-		fn, ok := r.function(e)
+	supplies, err := d.supplies()
+	if err != nil {
+		return err
+	}
+	// Values of several types may share the interface that every Get asserts.
+	iface := d.assertedInterface()
+	d.elem = iface
+	for _, s := range supplies {
+		tv := d.TypesInfo.Types[s.value]
+		switch t := types.Default(tv.Type); {
+		case tv.IsNil():
+			return fmt.Errorf("%s nil at %s", s.role, d.where(s.value))
+		case d.elem == nil:
+			d.elem = t
+		case !identical(t, d.elem) && (iface == nil || !types.AssignableTo(t, iface)):
+			return fmt.Errorf("it holds %s, but %s %s at %s", d.describe(d.elem), s.role, d.describe(t), d.where(s.value))
+		}
+	}
+	if d.elem == nil {
+		return errors.New("nothing tells the type of its values")
+	}
+	if iface, ok := d.elem.Underlying().(*types.Interface); ok && iface.Empty() && !isTypeParam(d.elem) {
+		return errors.New("it holds values of any type")
+	}
+	for _, c := range d.values() {
+		if assert, ok := assertion(c); ok && assert.Type != nil && !always(d.elem, d.TypesInfo.TypeOf(assert.Type)) {
+			return fmt.Errorf("it holds %s, but a Get asserts %s at %s", d.describe(d.elem), types.ExprString(assert.Type), d.where(assert))
+		}
+	}
+	if d.target == objects && d.isBufferPool() {
+		d.target = buffers
+	}
+	return nil
+}
+
+// A supply is a value that goes to a pool, or stands in for one from it.
+type supply struct {
+	value ast.Expr
+	role  string
+}
+
+func (d *draft) supplies() (all []supply, err error) {
+	for _, e := range d.news() {
+		fn, ok := d.function(e)
 		if !ok {
-			return nil, fmt.Errorf("its New, at %s, is not a function whose source is here", r.where(e))
+			return nil, fmt.Errorf("its New, at %s, is not a function whose source is here", d.where(e))
 		}
 		for _, ret := range inventory.Returns(fn) {
 			if len(ret.Results) != 1 {
-				return nil, fmt.Errorf("its New has a bare return at %s", r.where(ret))
+				return nil, fmt.Errorf("its New has a bare return at %s", d.where(ret))
 			}
-			results = append(results, ret.Results[0])
+			all = append(all, supply{ret.Results[0], "New returns"})
 		}
 	}
-	// Values of several types may share the interface that every Get asserts.
-	if iface := r.assertedInterface(p); iface != nil {
-		elem = iface
-		same = func(e ast.Expr, role string) error {
-			if tv := r.TypesInfo.Types[e]; tv.IsNil() || !types.AssignableTo(tv.Type, iface) {
-				return fmt.Errorf("it holds %s, but %s %s at %s", r.describe(iface), role, r.describe(tv.Type), r.where(e))
+	for _, put := range d.puts {
+		value := put.Node().(*ast.CallExpr).Args[0]
+		if d.boxOf(value) == nil && !slices.ContainsFunc(d.gets, func(get inspector.Cursor) bool { return get.Node() == value }) {
+			all = append(all, supply{value, "is given"})
+		}
+	}
+	for _, get := range d.gets {
+		if name := d.assignee(get); name != nil && d.boxOf(name) != nil {
+			for _, value := range d.boxOf(name).sources {
+				all = append(all, supply{value, name.Name + " is given"})
 			}
-			return nil
 		}
 	}
-	for _, e := range results {
-		if err := same(e, "New returns"); err != nil {
-			return nil, err
-		}
-	}
-	if elem == nil {
-		return nil, errors.New("its New never returns")
-	}
-	if iface, ok := elem.Underlying().(*types.Interface); ok && iface.Empty() && !isTypeParam(elem) {
-		return nil, errors.New("its New returns values of any type")
-	}
-	for _, put := range p.Puts {
-		if err := same(put.Node().(*ast.CallExpr).Args[0], "is given"); err != nil {
-			return nil, err
-		}
-	}
-	for _, get := range p.Gets {
-		if assert, ok := assertion(get); ok && assert.Type != nil && !r.always(elem, r.TypesInfo.TypeOf(assert.Type)) {
-			return nil, fmt.Errorf("it holds %s, but a Get asserts %s at %s", r.describe(elem), types.ExprString(assert.Type), r.where(assert))
-		}
-	}
-	return elem, nil
+	return all, nil
 }
 
 // function returns the literal or the declaration of a function value.
@@ -101,24 +116,22 @@ func assertion(get inspector.Cursor) (*ast.TypeAssertExpr, bool) {
 	return nil, false
 }
 
-// assertedInterface returns the interface that every Get of p asserts, or nil.
-func (r *rewriter) assertedInterface(p *inventory.Pool) (iface types.Type) {
-	for _, get := range p.Gets {
-		assert, ok := assertion(get)
-		if !ok || assert.Type == nil {
-			return nil
+// assertedInterface returns the interface that every assertion is to, or nil.
+func (d *draft) assertedInterface() (iface types.Type) {
+	for _, c := range d.values() {
+		if assert, ok := assertion(c); ok {
+			t := d.TypesInfo.TypeOf(assert.Type)
+			if t == nil || !types.IsInterface(t) || isTypeParam(t) || iface != nil && !types.Identical(t, iface) {
+				return nil
+			}
+			iface = t
 		}
-		t := r.TypesInfo.TypeOf(assert.Type)
-		if !types.IsInterface(t) || isTypeParam(t) || iface != nil && !types.Identical(t, iface) {
-			return nil
-		}
-		iface = t
 	}
 	return iface
 }
 
 // always reports whether every value of type elem passes an assertion to want.
-func (r *rewriter) always(elem, want types.Type) bool {
+func always(elem, want types.Type) bool {
 	return identical(elem, want) || types.IsInterface(want) && !isTypeParam(want) && types.AssignableTo(elem, want)
 }
 
@@ -133,7 +146,7 @@ func isTypeParam(t types.Type) bool {
 	return ok
 }
 
-func (r *rewriter) where(n ast.Node) string {
+func (r *rewriter) where(n positioned) string {
 	at := r.Fset.Position(n.Pos())
 	return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 }

@@ -12,58 +12,56 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/repool/repool/tools/internal/vet/inventory"
 )
 
-// checkReach makes sure that every use of a pool is in sight, and can be edited.
-func (r *rewriter) checkReach(p *inventory.Pool) error {
-	hidden := r.hiddenMention(p.Var.Name())
+// checkReach makes sure that every use of the pools is in sight, and can be edited.
+func (d *draft) checkReach() error {
 	switch {
-	case r.Partial():
+	case d.Partial():
 		return errors.New("other files may use it; name its package, not its file")
-	case !r.Editable() || r.Module == nil:
+	case !d.Editable() || d.Module == nil:
 		return errors.New("it is not in one of your modules")
-	case version.Compare("go"+r.Module.GoVersion, "go1.22") < 0:
-		return fmt.Errorf("repool would raise the module's go line from %s, which changes what loop variables mean; raise it to 1.22 or more first", cmp.Or(r.Module.GoVersion, "1.16"))
-	case p.Var.Embedded():
-		return errors.New("it is embedded, so its Get and Put are methods of another type")
-	case p.Var.Exported() && r.Name != "main":
-		return errors.New("it is exported, so other packages may use it")
-	case p.Borrowed:
-		return errors.New("it may be given a pool that is made elsewhere")
-	case len(p.Others) > 0:
-		return fmt.Errorf("it is passed on at %s, so not all of its uses are known", r.where(p.Others[0].Node()))
-	case len(p.Reads) > 0:
-		return fmt.Errorf("its New field is read at %s", r.where(p.Reads[0].Node()))
-	case hidden != "" && p.Var.Kind() != types.LocalVar:
-		return fmt.Errorf("%s, which this build leaves out, may use it", hidden)
-	case !slices.Equal(r.GoFiles, r.CompiledGoFiles):
-		for _, n := range r.mentions(p) {
-			if !slices.Contains(r.GoFiles, r.Fset.File(n.Pos()).Name()) {
-				return fmt.Errorf("it is used at %s, in a file that imports \"C\"", r.where(n))
-			}
+	case version.Compare("go"+d.Module.GoVersion, "go1.22") < 0:
+		return fmt.Errorf("repool would raise the module's go line from %s, which changes what loop variables mean; raise it to 1.22 or more first", cmp.Or(d.Module.GoVersion, "1.16"))
+	case d.err != nil:
+		return d.err
+	}
+	var named []types.Object
+	for _, v := range d.vars {
+		if v.IsField() || v.Kind() == types.PackageVar {
+			named = append(named, v)
 		}
 	}
-	for _, n := range r.mentions(p) {
-		if ast.IsGenerated(r.fileOf(n)) {
-			return fmt.Errorf("it is used at %s, in a generated file", r.where(n))
+	for _, fn := range d.funcs {
+		named = append(named, fn)
+	}
+	for _, obj := range named {
+		if obj.Exported() && d.Name != "main" {
+			return fmt.Errorf("%s is exported, so other packages may use it", obj.Name())
+		} else if hidden := d.hiddenMention(obj.Name()); hidden != "" {
+			return fmt.Errorf("%s, which this build leaves out, may use it", hidden)
+		}
+	}
+	for _, n := range d.mentions() {
+		if !slices.Contains(d.GoFiles, d.Fset.File(n.Pos()).Name()) {
+			return fmt.Errorf("it is used at %s, in a file that imports \"C\"", d.where(n))
+		} else if ast.IsGenerated(d.FileOf(n)) {
+			return fmt.Errorf("it is used at %s, in a generated file", d.where(n))
 		}
 	}
 	return nil
 }
 
-// mentions returns the syntax that has to do with a pool.
-func (r *rewriter) mentions(p *inventory.Pool) []ast.Node {
-	nodes := []ast.Node{r.declaration(p).Node()}
-	for _, c := range slices.Concat(p.Gets, p.Puts) {
+// mentions returns the syntax that may have to change.
+func (p *group) mentions() (nodes []ast.Node) {
+	for _, c := range p.gets {
 		nodes = append(nodes, c.Node())
 	}
-	for _, lit := range p.Literals {
-		nodes = append(nodes, lit)
+	for _, e := range p.spellings {
+		nodes = append(nodes, e)
 	}
-	for _, s := range p.Assigned {
-		nodes = append(nodes, s.Value)
+	for _, e := range p.news() {
+		nodes = append(nodes, e)
 	}
 	return nodes
 }

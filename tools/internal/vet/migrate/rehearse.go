@@ -10,6 +10,7 @@ import (
 
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
+	"github.com/repool/repool/tools/internal/vet/imports"
 	"github.com/repool/repool/tools/internal/vet/inventory"
 )
 
@@ -27,7 +28,12 @@ type Pool[T any] struct {
 func (*Pool[T]) Get() T
 func (*Pool[T]) Put(T)
 
-type BufferPool struct{}
+type FreeList[T any] struct{}
+
+func (*FreeList[T]) Get() (T, bool)
+func (*FreeList[T]) Put(T)
+
+type BufferPool struct{ Dirty bool }
 
 func (*BufferPool) Get() *bytes.Buffer
 func (*BufferPool) Put(*bytes.Buffer)
@@ -36,18 +42,17 @@ func (*BufferPool) Put(*bytes.Buffer)
 // rehearse applies the drafts that have not failed, in memory, and type-checks
 // the package.
 func (r *rewriter) rehearse(drafts []*draft) (edit.Changes, error) {
-	all := &draft{rewriter: r}
+	var good []*imports.Draft
 	for _, d := range drafts {
 		if d.err == nil {
-			all.edits, all.removed, all.needs = append(all.edits, d.edits...), append(all.removed, d.removed...), append(all.needs, d.needs...)
+			good = append(good, d.Draft)
 		}
 	}
-	if all.edits == nil {
+	if good == nil {
 		return nil, nil
 	}
-	all.fixImports()
 	var set edit.Set
-	set.Add(all.edits...) // Apply finds any overlap
+	set.Add(imports.Edits(good...)...) // Apply finds any overlap
 	changes, err := set.Apply()
 	if err != nil {
 		return nil, err

@@ -1,7 +1,10 @@
 package sketch
 
 import (
+	"cmp"
 	"go/token"
+	"go/types"
+	"iter"
 	"math/big"
 	"slices"
 	"strings"
@@ -35,7 +38,7 @@ func layOut(src *ssa.Function, fn *Func) []*ssa.BasicBlock {
 	fn.Blocks = make([]Block, len(order))
 	for i, b := range order {
 		block := &fn.Blocks[i]
-		block.Idom, block.LoopEnd = -1, -1
+		block.Index, block.Idom, block.LoopEnd = i, -1, -1
 		if idom := b.Idom(); idom != nil {
 			block.Idom = index[idom.Index]
 		}
@@ -51,7 +54,10 @@ func layOut(src *ssa.Function, fn *Func) []*ssa.BasicBlock {
 			}
 		}
 		block.Gate = len(b.Succs) == 2 && isLoopBody(b.Succs[0])
-		block.Short = block.LoopEnd >= 0 && (fewTimes(b) || fewTimes(order[block.LoopEnd]))
+		if block.LoopEnd >= 0 {
+			limit := cmp.Or(limitOf(b), limitOf(order[block.LoopEnd]))
+			block.Short, block.Counted = isFew(limit), isSetting(limit)
+		}
 	}
 	for head := range slices.Backward(fn.Blocks) {
 		markLoop(fn.Blocks, head)
@@ -73,19 +79,39 @@ func isLoopBody(b *ssa.BasicBlock) bool {
 	return b.Comment == "for.body" || strings.HasPrefix(b.Comment, "range") && strings.HasSuffix(b.Comment, ".body")
 }
 
-// fewTimes reports whether b ends by testing a counter against a small constant.
-func fewTimes(b *ssa.BasicBlock) bool {
+// limitOf returns what b ends by testing a loop's counter against, or nil.
+func limitOf(b *ssa.BasicBlock) ssa.Value {
+	if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok && isLoopBody(b.Succs[0]) {
+		if test, ok := branch.Cond.(*ssa.BinOp); ok && (test.Op == token.LSS || test.Op == token.LEQ) {
+			return test.Y
+		}
+	}
+	return nil
+}
+
+func isFew(limit ssa.Value) bool {
 	const few = 16
-	branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If)
-	if !ok || !isLoopBody(b.Succs[0]) {
+	c, ok := limit.(*ssa.Const)
+	return ok && atomOf(c.Value).IsInt && c.Int64() <= few
+}
+
+// isSetting reports whether a number is a constant, is of a small type, or was
+// fixed before the call: in a captured variable or in one of the package.
+func isSetting(v ssa.Value) bool {
+	switch v := v.(type) {
+	case nil:
 		return false
+	case *ssa.Const:
+		return true
+	case *ssa.Convert:
+		return isSetting(v.X)
+	case *ssa.UnOp:
+		if isA[*ssa.FreeVar](v.X) || isA[*ssa.Global](v.X) {
+			return true
+		}
 	}
-	test, ok := branch.Cond.(*ssa.BinOp)
-	if !ok || test.Op != token.LSS && test.Op != token.LEQ {
-		return false
-	}
-	limit, ok := test.Y.(*ssa.Const)
-	return ok && atomOf(limit.Value).IsInt && limit.Int64() <= few
+	basic, ok := v.Type().Underlying().(*types.Basic)
+	return ok && slices.Contains([]types.BasicKind{types.Int8, types.Uint8, types.Int16, types.Uint16}, basic.Kind())
 }
 
 // markLoop marks the blocks of the loop that starts at head, if one does, and
@@ -171,4 +197,28 @@ func (f *Func) Dominates(a, b int) bool {
 		b = f.Blocks[b].Idom
 	}
 	return a == b
+}
+
+// Readers yields the instructions that read the first of a call's several results.
+func (f *Func) Readers(call *Instr) iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		first := Reg(0)
+		for _, b := range f.Blocks {
+			for i, in := range b.Instrs {
+				if in.Op == Extract && in.N == 0 && in.Args[0] == call.Dst {
+					first = in.Dst
+				} else if first != 0 && slices.Contains(in.Args, first) && !yield(&b.Instrs[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Const returns the constant in a register, or nil.
+func (f *Func) Const(r Reg) *Atom {
+	if r >= 0 {
+		return nil
+	}
+	return &f.Consts[-r-1]
 }

@@ -3,6 +3,7 @@ package sketch
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -17,15 +18,16 @@ type Habits struct {
 	Appended bool // it grows by append
 	Assigned bool // it is given a value that is not zero, outside a pool's New
 	Cleared  bool // it is given its zero value
+	Sizes    bool // it is a number that New sets, and that changes along with storage that New makes
 	Trusted  bool // some function reads it and does not write it
 }
 
-// Habits returns the package's habits with a field.
+// Habits returns the package's habits with a field, which may be nil.
 func (p *Package) Habits(field *types.Var) Habits {
-	if h := p.habits[field.Origin()]; h != nil {
-		return *h
+	if field == nil || p.habits[field.Origin()] == nil {
+		return Habits{}
 	}
-	return Habits{}
+	return *p.habits[field.Origin()]
 }
 
 func (p *Package) habitsOf(field *types.Var) *Habits {
@@ -134,7 +136,18 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 		h.Recycled, h.Made = h.Recycled || isFresh(store.Val), true
 	} else if _, literal := store.Addr.(*ssa.FieldAddr).X.(*ssa.Alloc); !literal {
 		h.Assigned = true
+		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)
 	}
+}
+
+// renewsStorage reports whether an instruction replaces storage that New makes.
+func (p *Package) renewsStorage(instr ssa.Instruction) bool {
+	store, ok := instr.(*ssa.Store)
+	if !ok || addressedField(store.Addr) == nil || isZero(store.Val) || isA[*ssa.Slice](store.Val) {
+		return false
+	}
+	h := p.Habits(addressedField(store.Addr))
+	return h.Made && h.Recycled
 }
 
 // isFresh reports whether v is storage that was made on the spot.
@@ -143,6 +156,8 @@ func isFresh(v ssa.Value) bool {
 	case *ssa.Alloc, *ssa.MakeSlice, *ssa.MakeMap:
 		return true
 	case *ssa.Slice:
+		return isFresh(v.X)
+	case *ssa.Convert:
 		return isFresh(v.X)
 	case *ssa.Call:
 		callee := v.Call.StaticCallee()

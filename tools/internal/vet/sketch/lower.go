@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -30,6 +31,8 @@ func (p *Package) lower(src *ssa.Function) *Func {
 		File:   p.pass.Fset.Position(src.Pos()).Filename,
 		Params: len(src.Params), Free: len(src.FreeVars), Regs: 1,
 		Fallible: results.Len() > 0 && types.Identical(results.At(results.Len()-1).Type(), errorType),
+		Method:   src.Signature.Recv() != nil,
+		Once:     outer.Signature.Recv() == nil && (outer.Name() == "main" || outer.Name() == "init" || strings.HasPrefix(outer.Name(), "init#")),
 		Generic:  src.TypeParams().Len() > 0,
 		Refers:   len(src.Params) > 0 && KindOf(src.Params[0].Type()).Refers(),
 		Yield:    src.Synthetic == "range-over-func yield",
@@ -129,6 +132,11 @@ func (l *lowering) op(op Op, args ...ssa.Value) Instr {
 }
 
 func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
+	if list, given := l.listUse(instr); list != nil {
+		if _, chooses := instr.(*ssa.Select); !chooses {
+			return l.listCall(list, given)
+		}
+	}
 	switch i := instr.(type) {
 	case *ssa.Phi:
 		for _, edge := range reachableEdges(i) {
@@ -213,13 +221,15 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 			in = l.op(Copy, fn)
 		}
 	case *ssa.Send:
-		in = l.op(Send, i.Chan, i.X)
+		in = l.send(i.Chan, i.X)
 	case *ssa.Select:
 		in = Instr{Op: Select, Flag: !i.Blocking}
 		for _, c := range i.States {
 			choice := l.op(Receive, c.Chan)
-			if c.Send != nil {
-				choice = l.op(Send, c.Chan, c.Send)
+			if l.lists[l.home(c.Chan)] {
+				choice = l.listCall(c.Chan, c.Send)
+			} else if c.Send != nil {
+				choice = l.send(c.Chan, c.Send)
 			}
 			choice.pos, choice.Line = c.Pos, int32(l.pass.Fset.Position(c.Pos).Line)
 			in.Args, in.Cases = append(in.Args, choice.Args...), append(in.Cases, choice)
@@ -244,6 +254,12 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.Panic:
 		in.Op = Panic
 	}
+	return in
+}
+
+func (l *lowering) send(channel, v ssa.Value) Instr {
+	in := l.op(Send, channel, v)
+	in.Name, in.Type = l.home(channel), l.typeOf(v.Type())
 	return in
 }
 
@@ -295,64 +311,4 @@ func stepsCounter(op *ssa.BinOp) bool {
 		}
 	}
 	return false
-}
-
-func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
-	sig := c.Signature()
-	call := &Call{}
-	args := c.Args
-	var callee *types.Func
-	switch v := c.Value.(type) {
-	case *ssa.Builtin:
-		call.Builtin, call.Name = true, v.Name()
-	case *ssa.Function:
-		call.Func = l.refer(v)
-		callee, _ = v.Object().(*types.Func)
-	default:
-		args = append([]ssa.Value{v}, args...)
-		callee = c.Method
-		call.Virtual, call.Dynamic = c.IsInvoke(), !c.IsInvoke()
-	}
-	if callee != nil {
-		call.Name = callee.Name()
-		if pkg := callee.Pkg(); pkg != nil {
-			call.Pkg, call.Std = pkg.Path(), Standard(pkg.Path()) && Modelled(pkg.Path()) && pkg != l.pass.Pkg
-		}
-		if recv := callee.Signature().Recv(); recv != nil && len(args) > 0 {
-			if named := inventory.Named(recv.Type()); named != nil {
-				call.Recv = named.Obj().Name()
-			}
-			call.Pool = inventory.KindOf(args[0].Type())
-		}
-	}
-
-	in := l.op(op, args...)
-	in.Call = call
-	for i, v := range args {
-		call.Args = append(call.Args, l.arg(v.Type()))
-		j := i - (len(args) - sig.Params().Len())
-		if callee == nil || j < 0 {
-			continue
-		}
-		call.Args[i].Dest = call.Args[i].Kind == SliceOf && sig.Params().At(j).Name() == "dst"
-		if isTypeParam(callee, j) {
-			// A generic callee learns the argument's type as if from an interface.
-			box := Instr{Op: Box, Dst: l.temp(), Args: []Reg{in.Args[i]}, Type: l.typeOf(v.Type()), Flag: true}
-			l.emit(box)
-			in.Args[i] = box.Dst
-		}
-	}
-	for r := range sig.Results().Variables() {
-		call.Results = append(call.Results, KindOf(r.Type()))
-	}
-	if r := call.Results; len(r) > 0 && (r[0] == Pointer || r[0] == SliceOf || r[0] == Map) {
-		call.Result = l.typeOf(sig.Results().At(0).Type())
-	}
-	return in
-}
-
-// isTypeParam reports whether the type of parameter i of fn is a type parameter.
-func isTypeParam(fn *types.Func, i int) bool {
-	params := fn.Origin().Signature().Params()
-	return i < params.Len() && KindOf(params.At(i).Type()) == Other
 }

@@ -12,11 +12,14 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // A Package holds the sketches that the analysis of one package can use: its
 // own, made on demand, and the imported ones. One goroutine owns it.
 type Package struct {
+	Receivers []Receiver // outside its tests
+
 	pass  *analysis.Pass
 	inv   *inventory.Inventory
 	prog  *ssa.Program
@@ -30,10 +33,15 @@ type Package struct {
 	pools    map[string]*Pool
 	imported map[types.Object]bool
 
+	summaries       map[string][]Alias            // by the name of a sketch
+	lists           map[string]bool               // the homes of free lists
+	implementations map[*types.Named][]types.Type // of interfaces, outside tests
+
 	habits map[*types.Var]*Habits
 	fields map[*types.Var]*Field
 	types  map[types.Type]*Type
-	args   map[types.Type]Arg
+	params map[types.Type]Param
+	models map[*types.Func]model.Model
 }
 
 // Build prepares the package of a pass for sketching.
@@ -49,9 +57,14 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		habits:   make(map[*types.Var]*Habits),
 		fields:   make(map[*types.Var]*Field),
 		types:    make(map[types.Type]*Type),
-		args:     make(map[types.Type]Arg),
+		params:   make(map[types.Type]Param),
+		models:   make(map[*types.Func]model.Model),
+
+		summaries:       make(map[string][]Alias),
+		lists:           make(map[string]bool),
+		implementations: make(map[*types.Named][]types.Type),
 	}
-	p.prog.SetNoReturn(endsPath)
+	p.prog.SetNoReturn(func(fn *types.Func) bool { return p.model(fn).Has(model.Exits) })
 	for _, imp := range pass.Pkg.Imports() {
 		p.prog.CreatePackage(imp, nil, nil, true)
 	}
@@ -70,6 +83,10 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 	}
 
 	p.findFuncVars(pkg.Func("init"))
+	for _, fn := range append(p.decls, pkg.Func("init")) {
+		p.findImplementations(fn)
+	}
+	p.findQueues()
 
 	makers := make(map[*ssa.Function]bool)
 	for _, pool := range inv.Pools {
@@ -82,8 +99,12 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 			}
 		}
 	}
-	for _, fn := range p.decls {
-		p.learnHabits(fn, makers[fn])
+	for _, maker := range []bool{true, false} {
+		for _, fn := range p.decls {
+			if makers[fn] == maker {
+				p.learnHabits(fn, maker)
+			}
+		}
 	}
 	return p
 }
@@ -137,21 +158,8 @@ func instrs(fn *ssa.Function) iter.Seq[ssa.Instruction] {
 	}
 }
 
-// endsPath reports whether nothing after a call of fn is worth checking:
-// either it does not return, or a test has failed already.
-func endsPath(fn *types.Func) bool {
-	if fn.Pkg() == nil {
-		return false
-	}
-	switch pkg, name := fn.Pkg().Path(), fn.Name(); {
-	case pkg == "os" && name == "Exit", pkg == "runtime" && name == "Goexit":
-		return true
-	case pkg == "testing":
-		return strings.HasPrefix(name, "Fatal") || strings.HasPrefix(name, "Error") ||
-			name == "FailNow" || name == "Skip" || name == "Skipf" || name == "SkipNow"
-	default:
-		return fn.Signature().Results().Len() == 0 && (strings.HasPrefix(name, "Fatal") || strings.HasPrefix(name, "Panic"))
-	}
+func (p *Package) inTest(pos token.Pos) bool {
+	return pos.IsValid() && strings.HasSuffix(p.pass.Fset.File(pos).Name(), "_test.go")
 }
 
 // Path returns the package's import path.
@@ -176,8 +184,10 @@ func (p *Package) refer(fn *ssa.Function) string {
 	if len(fn.Blocks) > 0 {
 		p.sources[name] = fn
 	} else if obj, ok := fn.Object().(*types.Func); ok {
-		if fact := p.importFact(obj.Origin()); fact != nil && fact.Funcs[0].Name != name {
-			p.funcs[name] = fact.Funcs[0]
+		if fact := p.importFact(obj.Origin()); fact != nil {
+			if p.summaries[name] = fact.Aliases; len(fact.Funcs) > 0 {
+				p.funcs[name] = p.funcs[fact.Funcs[0].Name]
+			}
 		}
 	}
 	return name
@@ -195,10 +205,11 @@ func (p *Package) Func(name string) *Func {
 
 // Method returns the sketch of a method of t, or nil.
 func (p *Package) Method(t *Type, pkg, name string) *Func {
-	if t.source == nil || t.Generic || t.Kind == Interface {
-		return nil
+	source := p.Source(t)
+	if source == nil || t.Generic || t.Kind == Interface {
+		return p.funcs["("+t.Name+")."+name] // it may have come with the sketch that made the value
 	}
-	for sel := range p.prog.MethodSets.MethodSet(t.source).Methods() {
+	for sel := range p.prog.MethodSets.MethodSet(source).Methods() {
 		if obj := sel.Obj(); obj.Name() == name && (obj.Exported() || obj.Pkg().Path() == pkg) {
 			if fn := p.prog.MethodValue(sel); fn != nil {
 				return p.Func(p.refer(fn))
@@ -228,7 +239,10 @@ func (p *Package) Field(v *types.Var) *Field {
 	}
 	f := p.fields[v]
 	if f == nil {
-		f = &Field{Name: v.Name(), Kind: KindOf(v.Type()), Recycled: p.Habits(v).Recycled}
+		f = &Field{Name: v.Name(), Kind: KindOf(v.Type()), Recycled: p.Habits(v).Recycled, Error: types.Identical(v.Type(), errorType)}
+		if channel, ok := v.Type().Underlying().(*types.Chan); ok {
+			f.Timer = inventory.IsNamed(channel.Elem(), "time", "Time")
+		}
 		if !v.IsField() {
 			f.Name = p.id(v)
 		}
@@ -272,7 +286,7 @@ func (p *Package) localPool(alloc *ssa.Alloc) *Field {
 // declare records what the declaration of one of the package's pools says.
 func (p *Package) declare(pool *inventory.Pool) *Pool {
 	d := &Pool{
-		ID: p.id(pool.Var), Name: pool.Var.Name(), Pkg: p.Path(), Kind: pool.Kind, Many: pool.Many,
+		ID: p.id(pool.Var), Name: pool.Var.Name(), Pkg: p.Path(), Many: pool.Many,
 		Sure: !pool.Borrowed && (!pool.Var.Exported() || !pool.Var.IsField() || len(pool.Literals) > 0),
 		New:  p.functions(pool.Values("New")), Reset: p.functions(pool.Values("Reset")),
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // A Func is the sketch of one function. It does not change once exported.
@@ -29,6 +30,8 @@ type Func struct {
 
 	Fallible bool // the last result is an error
 	Generic  bool
+	Method   bool
+	Once     bool // it is main or an init function, or is inside one
 	Refers   bool // the first parameter is more than plain data
 	Yield    bool // the body of a range-over-func loop
 	Open     bool // its callers can see it get from a pool, or put
@@ -40,6 +43,7 @@ type Reg int32
 // A Block is a basic block. Blocks are ordered so that only the edges that
 // close a loop lead backward.
 type Block struct {
+	Index   int // in the function
 	Instrs  []Instr
 	Succs   []int
 	Preds   []int
@@ -49,6 +53,7 @@ type Block struct {
 	Doomed  bool  // every path from it panics or exits
 	Gate    bool  // its branch either enters a loop, by Succs[0], or skips it
 	Short   bool  // a loop starts here that runs a few times at most
+	Counted bool  // a loop starts here that counts up to a setting, and not to the size of its input
 	Live    []Reg // the registers that are read later, counting from after the phis
 }
 
@@ -80,7 +85,7 @@ const (
 	Binary            // a Token b
 	Count             // a Token b, which steps a counter kept in a field
 	Not               // !a
-	Send              // a <- b
+	Send              // a <- b. Name tells the channel, if it is known, and Type the value
 	Receive           // <-a
 	Select            // one of Cases; Args are all of theirs
 	Invoke            // Call, with Args
@@ -107,7 +112,7 @@ type Instr struct {
 	Type  *Type
 	Field *Field
 	Call  *Call
-	Cases []Instr // of a Select, a Send or a Receive for each
+	Cases []Instr // of a Select, a Send, a Receive or an Invoke for each
 
 	pos token.Pos
 }
@@ -132,33 +137,37 @@ type Field struct {
 	Kind     Kind
 	ID       string // unique in a program; set only where it leads to a pool
 	Generic  bool   // it belongs to a generic type
+	Buffer   bool   // it is the BufferField
+	Error    bool   // its type is error
+	Timer    bool   // it is a channel of times
 	Recycled bool   // the storage that it refers to is kept for the next user
 }
 
 // A Call describes what is called. For a method, the first argument is the
 // receiver; for a function value, it is that value.
 type Call struct {
-	Func    string // the name of the callee's sketch
+	model.Model
+	Func    string // the name of the callee's sketch; if Virtual, that of the only implementation
 	Pkg     string
-	Recv    string // the name of the receiver's type
 	Name    string
 	Pool    inventory.Kind // of the receiver
-	Std     bool           // the callee is another package's, in the standard library
+	Method  bool
+	Std     bool // the callee is another package's, in the standard library
 	Builtin bool
 	Virtual bool // a method of an interface
 	Dynamic bool // a function value
-	Args    []Arg
+	Params  []Param
 	Results []Kind
 	Result  *Type // the first result, if it is a pointer, slice or map
+	Aliases []Alias
 }
 
-// An Arg describes an argument, as the callee declares it.
-type Arg struct {
+// A Param describes an argument, as the callee declares it.
+type Param struct {
 	Kind   Kind
 	Reader bool // an interface with Read
 	Writer bool // an interface with Write
 	Resets bool // it has a Reset method
-	Dest   bool // a slice named dst, in which a result may be built
 }
 
 // A Pool is what a pool's declaration says.
@@ -166,7 +175,6 @@ type Pool struct {
 	ID    string
 	Name  string
 	Pkg   string
-	Kind  inventory.Kind
 	Many  bool     // one of a collection, such as size classes
 	Sure  bool     // the settings below are all that it has
 	New   []string // the sketches of its New functions; "" for an unknown one

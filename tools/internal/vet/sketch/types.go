@@ -1,10 +1,14 @@
 package sketch
 
 import (
+	"go/token"
 	"go/types"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // A Kind is a class of types.
@@ -81,19 +85,38 @@ type Type struct {
 	Pins    bool  // its elements point to other objects
 	Boxes   bool  // making an interface of it allocates
 
+	Standard bool // it is, or points to, a type that the table of models covers
+
+	owner  *Package // that made it
 	source types.Type
 }
 
-// Source returns the type itself, or nil if the sketch has travelled.
-func (t *Type) Source() types.Type {
+// Source returns the type that t describes, or nil. One from another package's
+// sketch is looked up by name among what the imports export, since that is all
+// that every driver can tell: facts may have been through a file.
+func (p *Package) Source(t *Type) types.Type {
 	if t == nil {
 		return nil
+	} else if t.owner == p {
+		return t.source
 	}
-	return t.source
+	name, pointer := strings.CutPrefix(t.Name, "*")
+	for _, imp := range p.pass.Pkg.Imports() {
+		if base, ok := strings.CutPrefix(name, imp.Path()+"."); ok && token.IsExported(base) {
+			if obj := imp.Scope().Lookup(base); obj != nil && pointer {
+				return types.NewPointer(obj.Type())
+			} else if obj != nil {
+				return obj.Type()
+			}
+		}
+	}
+	return nil
 }
 
-// oneSpelling gives each predeclared type one name.
-var oneSpelling = strings.NewReplacer("uint8", "byte", "rune", "int32", "interface{}", "any")
+// spellings finds the predeclared types that have a second name.
+var spellings = regexp.MustCompile(`\buint8\b|\brune\b|\binterface\{\}`)
+
+var oneSpelling = map[string]string{"uint8": "byte", "rune": "int32", "interface{}": "any"}
 
 func (p *Package) typeOf(t types.Type) *Type {
 	if known, ok := p.types[t]; ok {
@@ -108,10 +131,13 @@ func (p *Package) typeOf(t types.Type) *Type {
 			}
 			return pkg.Name()
 		}),
-		Kind: KindOf(t), Generic: IsGeneric(t), Resets: p.hasMethod(t, "Reset"), Boxes: boxes(t),
-		source: t,
+		Kind: KindOf(t), Generic: IsGeneric(t), Resets: p.HasMethod(t, "Reset"), Boxes: boxes(t),
+		owner: p, source: t,
 	}
-	d.Name = oneSpelling.Replace(d.Name)
+	d.Name = spellings.ReplaceAllStringFunc(d.Name, func(name string) string { return oneSpelling[name] })
+	if named := inventory.Named(t); named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg() != p.pass.Pkg {
+		d.Standard = model.Covers(named.Obj().Pkg().Path())
+	}
 	d.Buffer = d.Kind == Pointer && inventory.IsNamed(t, "bytes", "Buffer")
 	if holder, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		d.Elem, d.Pins = KindOf(holder.Elem()), Pins(holder.Elem())
@@ -186,21 +212,24 @@ func boxes(t types.Type) bool {
 	return false
 }
 
-func (p *Package) hasMethod(t types.Type, name string) bool {
-	if inventory.Named(t) == nil && !types.IsInterface(t) {
+// HasMethod reports whether t, which may be nil, has one of some exported methods.
+func (p *Package) HasMethod(t types.Type, names ...string) bool {
+	if t == nil || inventory.Named(t) == nil && !types.IsInterface(t) {
 		return false
 	}
-	return p.prog.MethodSets.MethodSet(t).Lookup(nil, name) != nil
+	return slices.ContainsFunc(names, func(name string) bool {
+		return token.IsExported(name) && p.prog.MethodSets.MethodSet(t).Lookup(nil, name) != nil
+	})
 }
 
-func (p *Package) arg(t types.Type) Arg {
-	a, ok := p.args[t]
+func (p *Package) param(t types.Type) Param {
+	a, ok := p.params[t]
 	if !ok {
 		a.Kind = KindOf(t)
-		a.Resets = (a.Kind == Pointer || a.Kind == Interface) && p.hasMethod(t, "Reset")
-		a.Reader = a.Kind == Interface && p.hasMethod(t, "Read")
-		a.Writer = a.Kind == Interface && p.hasMethod(t, "Write")
-		p.args[t] = a
+		a.Resets = (a.Kind == Pointer || a.Kind == Interface) && p.HasMethod(t, "Reset")
+		a.Reader = a.Kind == Interface && p.HasMethod(t, "Read")
+		a.Writer = a.Kind == Interface && p.HasMethod(t, "Write")
+		p.params[t] = a
 	}
 	return a
 }

@@ -1,0 +1,71 @@
+// Package lib hides its pools, and is itself correct.
+package lib
+
+import (
+	"bytes"
+	"sync"
+)
+
+type Buffer struct{ data []byte }
+
+var buffers = sync.Pool{New: func() any { return new(Buffer) }}
+
+func Get() *Buffer { return get() }
+
+func get() *Buffer { return buffers.Get().(*Buffer) }
+
+func (b *Buffer) Add(s string)   { b.data = append(b.data, s...) }
+func (b *Buffer) Bytes() []byte  { return b.data }
+func (b *Buffer) String() string { return string(b.data) }
+
+func (b *Buffer) Release() {
+	if cap(b.data) < 1<<16 {
+		b.data = b.data[:0]
+		buffers.Put(b)
+	}
+}
+
+// Flush releases b if it fails.
+func Flush(b *Buffer, write func([]byte) error) error {
+	err := write(b.data)
+	if err != nil {
+		b.Release()
+	}
+	return err
+}
+
+func With(f func(*Buffer)) {
+	b := Get()
+	defer b.Release()
+	f(b)
+}
+
+var Shared = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+type Pool[T any] struct{ pool sync.Pool }
+
+func NewPool[T any](make func() T) *Pool[T] {
+	return &Pool[T]{sync.Pool{New: func() any { return make() }}}
+}
+
+func (p *Pool[T]) Get() T  { return p.pool.Get().(T) }
+func (p *Pool[T]) Put(v T) { p.pool.Put(v) }
+
+type Queue struct{ items [][]byte }
+
+func (q *Queue) Push(item []byte)      { q.items = append(q.items, item) }
+func (q *Queue) PushCopy(item []byte)  { q.Push(bytes.Clone(item)) }
+func (q *Queue) PushLater(item []byte) { go q.Push(item) }
+
+type lent struct{ b *Buffer }
+
+func (l lent) Bytes() []byte { return l.b.data }
+func (l lent) Free()         { l.b.Release() }
+
+// Lend returns a type that other packages cannot name.
+func Lend() interface {
+	Bytes() []byte
+	Free()
+} {
+	return lent{Get()}
+}

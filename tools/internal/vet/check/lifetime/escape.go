@@ -1,0 +1,153 @@
+package lifetime
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+func (w *watcher) escape(how string) check.Fault {
+	return check.NewFault(finding.Escape, fmt.Sprintf(w.terms.Escapes.Problem, how), w.terms.Escapes.Remedy)
+}
+
+// isCollected reports whether a store put its value in a slice or a map.
+func isCollected(stored *interp.Site) bool {
+	return stored.In.Op == sketch.Update || stored.In.Call != nil && stored.In.Call.Builtin
+}
+
+// scan checks a read of an unknown element of an array or a map.
+func (w *watcher) scan(e interp.Step, n *interp.Node) {
+	if w.idle(e) || e.Written(n) == nil || n.Object() != nil {
+		return
+	}
+	for _, p := range e.Written(n).Parts {
+		e.Walk(p.Value, interp.Owner, func(v *interp.Value, stored *interp.Site) {
+			rel := w.dangling(e, v.Ref)
+			if rel == nil || stored == nil {
+				return
+			}
+			// A list of the values themselves may be there to be put.
+			isView := v.Ref != rel.Object && p.Ref != rel.Object
+			if isView || isCollected(stored) && e.At.Repeats() <= 1 && rel.Put.Scope != e.At.Scope {
+				w.report(e, rel, w.escape("is kept here"), stored)
+			}
+		})
+	}
+}
+
+// checkResults checks the results of a function.
+func (w *watcher) checkResults(e interp.Step, results []*interp.Value) {
+	at := e.At
+	if w.idle(e) || at.Fn.Fallible && len(results) > 1 && e.Failed(results[len(results)-1]) {
+		return // beside an error, the other results mean nothing
+	}
+	for i, result := range results {
+		if result.Ref != nil && result.Ref.Outside() && e.ReleaseOf(result.Ref) == nil {
+			continue // checkStores sees to what is in it
+		}
+		// A copy of a struct shares the storage that its fields refer to.
+		e.Fields(result, nil, func(_ *interp.Node, v *interp.Value) {
+			if rel := w.dangling(e, v.Ref); rel != nil && rel.Put.Within(at.Frame) != nil && !v.Has(interp.Owner) {
+				w.report(e, rel, w.escape("is returned, inside a shallow copy,"), at)
+			}
+		})
+		e.Walk(result, interp.Owner, func(v *interp.Value, stored *interp.Site) {
+			switch rel := w.dangling(e, v.Ref); {
+			case rel == nil || rel.Put.Within(at.Frame) == nil:
+			case stored != nil && stored.Within(at.Frame) != nil && !isVariable(stored, at):
+				w.report(e, rel, w.escape("is kept here, in what the function returns,"), stored)
+			default:
+				fault := w.escape("is returned")
+				if v == result && rel.Put.Within(at.Frame).In.Op == sketch.Defer && rel.Kind != inventory.Leases {
+					fault.Fix, fault.Operand = finding.CopyResult, i
+				}
+				w.report(e, rel, fault, at)
+			}
+		})
+	}
+}
+
+// isVariable reports whether a store only assigns to a local variable of the
+// function that returns at a site.
+func isVariable(stored, at *interp.Site) bool {
+	return stored.In.Op == sketch.Store && stored.Frame == at.Frame && slices.ContainsFunc(at.Fn.Blocks, func(b sketch.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in sketch.Instr) bool { return in.Dst == stored.In.Args[0] && in.Op == sketch.Alloc })
+	})
+}
+
+// checkStores looks for released storage in what outlives the traced function.
+func (w *watcher) checkStores(e interp.Step) {
+	if w.idle(e) {
+		return
+	}
+	var visit func(v *interp.Value)
+	visit = func(v *interp.Value) {
+		switch {
+		case v.Has(interp.Lent | interp.Owner):
+		case v.Stored == nil:
+			for _, p := range v.Parts {
+				visit(p.Value)
+			}
+		case !isConnection(v.Stored):
+			e.Walk(v, interp.Owner, func(inner *interp.Value, _ *interp.Site) {
+				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && (!inner.Has(interp.Lent) || inner.Ref != rel.Object) {
+					w.report(e, rel, w.escape("is stored here"), v.Stored)
+				}
+			})
+		}
+	}
+	for _, region := range e.Outside() {
+		sink := e.Root.InTest() && region.Root.Origin == interp.Global && region.Parent == region.Root // keeps a benchmark honest
+		detached := slices.ContainsFunc(e.Notes, func(o interp.Note) bool { return o.What == interp.Detached && region.Below(o.Node) })
+		if !sink && !detached {
+			visit(e.Written(region))
+		}
+	}
+}
+
+// isConnection reports whether a store points a reusable reader or writer at
+// its data, as it will again before its next use.
+func isConnection(stored *interp.Site) bool {
+	for at := stored; at != nil; at = at.Call {
+		if c := at.In.Call; c != nil && c.Has(model.Resets) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkShares reports storage that is both shared and released.
+func (w *watcher) checkShares(e interp.Step) {
+	for _, sh := range e.Shares {
+		for _, target := range sh.Targets {
+			rel := w.dangling(e, target)
+			if rel == nil {
+				continue
+			}
+			fault := w.escape("is sent on a channel")
+			switch sh.Means {
+			case interp.Spawned:
+				fault = w.escape("is used by this goroutine, which is not waited for on some path,")
+			case interp.AsBody:
+				fault.Problem = "pooled storage is the body of this request, which net/http may still read after the call returns and after the Put"
+				fault.Remedy = "send a copy, or Put from the body's Close method"
+			}
+			w.report(e, rel, fault, sh.At)
+		}
+	}
+}
+
+// auditSharing reports a New that gives every user the same value to write to.
+func auditSharing(p *check.Pass, a *check.Account) {
+	i := slices.IndexFunc(a.Handbacks, func(h *check.Handback) bool { return h.Seen && len(h.Cells) > 0 })
+	if i >= 0 && len(a.News) == 1 && a.News[0].Same && !a.News[0].At.Fn.InTest() {
+		fault := check.NewFault(finding.Escape, "New returns the same storage each time, so two users can have it at once", "allocate it inside New")
+		p.Report(fault, a.News[0].At, check.At("Get", p.GetOf(a, a.Handbacks[i])), check.At("Put", p.Local(a.Handbacks[i].Put)))
+	}
+}

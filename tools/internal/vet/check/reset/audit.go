@@ -1,0 +1,187 @@
+package reset
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// An audit compares what the users of one pool leave with what they rely on.
+type audit struct {
+	*check.Pass
+	*check.Account
+	*notes
+}
+
+// A clash is a handback that leaves data where an exposure finds it.
+type clash struct {
+	exposure
+	*check.Handback
+}
+
+func (c *checker) auditExposures(account *check.Account) {
+	a := audit{c.Pass, account, c.notes.Of(account.ID)}
+	if slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Fed }) {
+		return
+	}
+	slices.SortStableFunc(a.exposures, func(x, y exposure) int { return cmp.Compare(x.Use, y.Use) })
+	var clashes []clash // one for each caller of Get
+	for _, e := range a.exposures {
+		get := e.loan.Get
+		if !c.IsOurs(get, e.at) || slices.ContainsFunc(clashes, func(o clash) bool {
+			return o.loan.Get.In == get.In && (o.loan.Get.Call == nil || get.Call != nil && o.loan.Get.Call.In == get.Call.In)
+		}) {
+			continue
+		}
+		if i := slices.IndexFunc(a.Handbacks, func(h *check.Handback) bool { return a.leaves(h, e) }); i >= 0 {
+			clashes = append(clashes, clash{e, a.Handbacks[i]})
+		}
+	}
+	for _, x := range clashes {
+		// What most callers of a function get wrong is that function's to do.
+		callers := count(a.Gets, func(get *interp.Site) bool { return get.In == x.loan.Get.In && get.Call != nil && !get.InTest() })
+		wrong := count(clashes, func(o clash) bool { return o.loan.Get.In == x.loan.Get.In && o.Path == x.Path })
+		a.report(x, 2*wrong > callers)
+	}
+}
+
+func count[T any](list []T, counts func(T) bool) (n int) {
+	for _, item := range list {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// leaves reports whether a handback leaves data where an exposure finds it.
+func (a audit) leaves(h *check.Handback, e exposure) bool {
+	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.InTest() {
+		return false // the last: a test may skip what every real user sets first
+	}
+	left, path := leftAt(h, e)
+	merges := e.Use == interp.Extends || e.Use == interp.Decodes
+	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes) {
+		return false
+	}
+	first, known := a.first(e.Path)
+	f := e.Cell.Field
+	isFlag := f != nil && f.Kind == sketch.Bool
+	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag || first.Condition == check.Constant) {
+		return false // the function that puts is looking for something to clean, or for a reason not to put
+	}
+	if e.Use == interp.Handout {
+		return a.isForgotten(h, e, left)
+	}
+	switch left.Condition {
+	case check.Dirty:
+		if e.Length && !merges {
+			return left.Has(interp.Appended) || left.Foreign && !left.Has(interp.NonNil|interp.Bulky) // else it is scratch space
+		}
+		return path == e.Path || !slices.Contains(a.lasting, path)
+	case check.Constant:
+		// A flag that every Put sets tells the function that gets that the value is
+		// not new. Any other that sees it takes the value for one that is finished.
+		finished := known && isFlag && e.at.Fn != e.loan.Get.Fn
+		return (!known || first.Known != left.Known) && (finished || !a.alwaysSet(e.Path, left))
+	case check.Untouched, check.Exposed:
+		// A buffer that is read as it was got is written by something, seen or not.
+		return (!h.Seen || left.Condition == check.Exposed || e.Use == interp.Reads && e.Cell.Parent.IsBuffer()) && a.neverCleaned(e)
+	}
+	return false
+}
+
+// leftAt returns the cell of a handback that an exposure sees, and its path.
+func leftAt(h *check.Handback, e exposure) (check.Cell, string) {
+	left, path := h.Cells.At(e.Path)
+	if base, isMap := strings.CutSuffix(e.Path, "[]"); isMap && left.Condition != check.Dirty {
+		for _, entry := range h.Cells.Paths() {
+			if strings.HasPrefix(entry, base+"[") && h.Cells[entry].Condition == check.Dirty && !slices.Contains(e.Except, entry) {
+				return h.Cells[entry], entry
+			}
+		}
+	} else if i := strings.LastIndex(e.Path, "["); i >= 0 && left.Condition == check.Untouched {
+		return h.Cells.At(e.Path[:i] + "[]")
+	}
+	return left, path
+}
+
+// first returns what New makes at a path, if that is a constant.
+func (a audit) first(path string) (_ check.Cell, known bool) {
+	for _, made := range a.News {
+		if first, _ := made.Cells.At(path); made.Cells != nil && first.Condition <= check.Constant {
+			return first, true
+		}
+	}
+	return check.Cell{}, false
+}
+
+// habits returns the package's habits with the field that is exposed.
+func (a audit) habits(e exposure) sketch.Habits { return a.Pkg.Habits(a.FieldAt(e.loan.Type, e.Path)) }
+
+// alwaysSet reports whether every Put leaves one constant at a path, as a reset
+// to a default does.
+func (a audit) alwaysSet(path string, left check.Cell) bool {
+	return !slices.ContainsFunc(a.Handbacks, func(h *check.Handback) bool {
+		other, _ := h.Cells.At(path)
+		return !h.Made && other.Known != left.Known && other.Condition < check.Exposed
+	})
+}
+
+// neverCleaned reports whether, going by the whole package, the data that an
+// exposure finds is set by users and cleaned by nothing.
+func (a audit) neverCleaned(e exposure) bool {
+	for _, h := range a.Handbacks {
+		if left, _ := h.Cells.At(e.Path); !h.Made && (left.Condition == check.Clean || left.Condition == check.Vague || left.Condition == check.Constant && !h.Seen) {
+			return false
+		}
+	}
+	if e.Cell.Parent.IsBuffer() && e.Length || e.Use == interp.Extends && (e.Cell.Field == interp.StateField || e.Path == "") {
+		return true
+	}
+	switch f, habits := a.FieldAt(e.loan.Type, e.Path), a.habits(e); {
+	case f == nil, f.Pkg().Path() != a.Pkg.Path(), habits.Cleared, habits.Emptied:
+		return false
+	case e.Length:
+		return habits.Appended
+	case strings.HasSuffix(e.Path, "[]"):
+		return habits.Updated
+	default:
+		return habits.Assigned || f.Exported() && !habits.Made
+	}
+}
+
+// isForgotten reports whether a field that goes out to unknown code is one that
+// an otherwise thorough reset has left out.
+func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
+	f := a.FieldAt(e.loan.Type, e.Path)
+	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
+		return false
+	}
+	if kind := sketch.KindOf(f.Type()); a.Account.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
+		return false // its users take it up again
+	}
+	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
+		return false
+	}
+	// The fields that are not exposed along with it were set on the Get side.
+	handled, forgotten := 0, 0
+	for field := range inventory.StructOf(a.Pkg.Source(e.loan.Type)).Fields() {
+		path := "." + field.Name()
+		out := slices.ContainsFunc(a.exposures, func(o exposure) bool {
+			return o.loan.Get == e.loan.Get && o.Use == interp.Handout && (o.Path == path || strings.HasPrefix(o.Path, path+".") || o.Path == path+"[]")
+		})
+		left, _ := h.Cells.At(path)
+		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
+			handled++
+		} else if out {
+			forgotten++
+		}
+	}
+	return handled >= 2*forgotten || forgotten == 1 && handled > 0
+}

@@ -1,0 +1,87 @@
+package reset
+
+import (
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// This file spots state that is meant to last from one user to the next.
+
+// A step is an addition to a number that a Get found.
+type step struct {
+	cell *interp.Node
+	at   *interp.Site
+}
+
+func (c *checker) watchLasting() {
+	c.Began.On(func(interp.Step, sketch.Root) { c.steps = nil })
+	c.Stored.On(c.store)
+	c.Wiped.On(func(_ interp.Step, array *interp.Node) { c.lasts(array, "[]") })
+	c.Updated.On(func(e interp.Step, w interp.Write) {
+		// Filling in what a lookup missed, with something worth keeping, is a cache.
+		if e.Noted(interp.Tested, w.Addr) != nil && !w.Value.IsConst() && w.Value.Taint == nil {
+			c.lasts(w.Addr, "[]")
+		}
+	})
+	// A number that is stepped on the way from Get, or on the way to Put, counts
+	// the value's users. One that is stepped between those is one user's own.
+	c.Took.On(func(e interp.Step, put interp.Transfer) {
+		for _, s := range c.steps {
+			if root := s.cell.Root; root == put.Value.Ref.Root {
+				if user := interp.Common(root.Site, e.At); interp.Common(s.at, root.Site).Depth > user.Depth || interp.Common(s.at, e.At).Depth > user.Depth {
+					c.lasts(s.cell, "")
+				}
+			}
+		}
+	})
+	c.Left.On(func(e interp.Step, result *interp.Value) {
+		for _, s := range c.steps {
+			if result.Ref == s.cell.Object() {
+				c.lasts(s.cell, "")
+			}
+		}
+	})
+}
+
+func (c *checker) lasts(n *interp.Node, suffix string) {
+	if n.Stale() {
+		path := n.Path() + suffix
+		check.Add(&c.notes.Of(n.Root.Loan.ID).lasting, path, func(o string) bool { return o == path })
+	}
+}
+
+// store spots a function that looks at a field, and then sets it up or brings it
+// up to date.
+func (c *checker) store(e interp.Step, w interp.Write) {
+	n, v, kind := w.Addr, w.Value, e.At.In.Kind
+	if !n.Stale() {
+		return
+	}
+	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number
+	if counts && !v.Has(interp.Input) {
+		check.Add(&c.steps, step{n, e.At}, func(o step) bool { return o.at == e.At })
+	}
+	setsUp := v.Ref != nil && !kind.Scalar() && kind != sketch.Interface && !v.Ref.Outside() && v.Ref.Root != n.Root
+	for _, test := range e.Notes {
+		if test.What != interp.Tested || test.Node.Root != n.Root || e.At.Within(test.At.Frame) == nil {
+			continue
+		}
+		near := e.At.Frame == test.At.Frame
+		switch {
+		case test.Node != n && (test.Node.Parent != n || test.Node.Link != interp.Deref):
+			isFlag := test.Node.Field != nil && test.Node.Field.Kind == sketch.Bool
+			if setsUp && near || isFlag && (setsUp || n.Array() != n) && test.At.Rules(e.At) {
+				c.lasts(test.Node, "") // it says whether n is set up
+			}
+		case v.IsEmpty() || v.IsConst():
+			if near && (kind != sketch.Bool || v.IsZero()) {
+				c.lasts(n, "")
+			}
+		case counts:
+		case setsUp, e.Compared(e.First(n)), e.IsResizing(e.First(n)),
+			kind == sketch.Interface && v.Ref != nil && v.Ref.Root.Origin != interp.Parameter && (n.Field == nil || !n.Field.Error):
+			c.lasts(n, "")
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package reset
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+var verbs = map[interp.Use]string{
+	interp.Extends: "adds to", interp.Decodes: "decodes over", interp.Reads: "reads", interp.Steers: "depends on", interp.Handout: "is handed",
+}
+
+// describe names the stale part of an object, and reports whether that is all
+// of a buffer or of a stream.
+func describe(e exposure) (text string, resets bool) {
+	path, _, elements := strings.Cut(e.Path, "[")
+	noun := "data"
+	switch {
+	case e.Cell.Link == interp.Deref && e.Cell.Parent.IsBuffer():
+		path, noun = strings.TrimSuffix(path, "."+sketch.BufferField.Name), "bytes"
+	case e.Cell.Field == interp.StateField:
+		path, noun = strings.TrimSuffix(path, "."+interp.StateField.Name), "state"
+	case elements || e.Length:
+		noun = "elements"
+	}
+	if path = strings.TrimSuffix(path, "."+interp.CellField.Name); path != "" {
+		return "the last user's " + noun + " in field " + path[1:], false
+	}
+	return "the last user's " + noun, !elements && (noun == "bytes" || noun == "state")
+}
+
+// report shows a clash on the side that looks responsible for cleaning. Common
+// says that most callers of the function that gets have it.
+func (a audit) report(x clash, common bool) {
+	what, resets := describe(x.exposure)
+	fault := check.NewFault(finding.MissingReset, "the next user "+verbs[x.Use]+" "+what, "reset it before every Put, or after every Get")
+	get, put := a.Local(x.loan.Get), a.Local(x.Put)
+	user := interp.Common(x.loan.Get, x.at)
+	at := get
+	if !common {
+		at = a.Local(x.loan.Get.Within(user))
+	}
+	cleaner := slices.IndexFunc(a.Handbacks, func(o *check.Handback) bool { return !o.Made && o.Cleans(x.Path) })
+	switch {
+	case cleaner >= 0:
+		at, fault.Remedy = put, "reset it before this Put too, as on the other paths"
+		if other := a.Handbacks[cleaner].Put; put.Call != nil && other.Call != nil && other.In == put.In && other.Call.In != put.Call.In {
+			at = a.Local(put.Call)
+		}
+	case x.Path != "" && slices.ContainsFunc(x.Cells.Paths(), func(path string) bool { return path != "" && !x.Cells[path].Foreign && a.AllClean(path) }):
+		at, fault.Remedy = put, "reset it with the other fields"
+	case x.Use == interp.Decodes:
+		at, fault.Remedy = a.Local(x.at.Shown(user)), "decoding leaves alone what the input lacks, so zero the value first"
+	case resets:
+		fault.Fix = finding.ResetOnGet
+	}
+	a.Report(fault, at, check.At("Get", get), check.At("used", a.Local(x.at)), check.At("Put", put))
+}
+
+// auditPins reports slices that go back emptied, but with pointers in their
+// spare capacity.
+func (c *checker) auditPins(a *check.Account) {
+	for _, h := range a.Handbacks {
+		for _, path := range h.Cells.Paths() {
+			left, elements := h.Cells[path], h.Cells[path+"[]"]
+			if a.Kind == inventory.Slices || !left.Length.Zero || !left.Has(interp.Pinning) || left.Has(interp.Clipped) {
+				continue
+			}
+			// A slice from an unseen user has elements, unless something else clears them.
+			habits := c.Pkg.Habits(c.FieldAt(h.Type, path))
+			filled := !h.Seen && elements.Condition == check.Untouched && (path == "" || habits.Appended && !habits.Wiped)
+			if elements.Condition != check.Dirty && !filled {
+				continue
+			}
+			problem := check.Describe(path, "this slice") + " is truncated with the last user's pointers still in it, which keeps them alive and within reach"
+			fault, at := check.NewFault(finding.MissingReset, problem, "clear it before truncating it"), c.Local(h.Put)
+			if left.At != nil && c.Pos(left.At).IsValid() && interp.Common(left.At, h.Put).Depth >= h.Put.Depth-1 {
+				at, fault.Fix = left.At, finding.ClearSlice
+			}
+			c.Report(fault, at, check.At("Get", c.GetOf(a, h)), check.At("Put", c.Local(h.Put)))
+		}
+	}
+}

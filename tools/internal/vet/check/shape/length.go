@@ -1,0 +1,117 @@
+package shape
+
+import (
+	"fmt"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// A demand is an assumption about the size of a slice from a Get.
+type demand struct {
+	loan *interp.Loan
+	path string
+	at   *interp.Site
+	// If size is nil, the slice is used with the length that it has. Otherwise it
+	// is stretched to this one.
+	size *interp.Value
+}
+
+func (c *checker) watchLengths() {
+	note := func(list func(*notes) *[]demand, e interp.Step, x, size *interp.Value) {
+		if x.IsAsGot() && e.Noted(interp.Tested, x.Ref) == nil && e.Noted(interp.Sized, x.Ref) == nil && x.Ref.Root.Loan.Kind != inventory.Slices {
+			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size}
+			check.Add(list(c.notes.Of(d.loan.ID)), d, func(o demand) bool { return o.at == d.at && o.path == d.path })
+		}
+	}
+	demands := func(n *notes) *[]demand { return &n.demands }
+	c.Filled.On(func(e interp.Step, x *interp.Value) { note(demands, e, x, nil) })
+	c.Grew.On(func(e interp.Step, x *interp.Value) { note(func(n *notes) *[]demand { return &n.appends }, e, x, nil) })
+	c.Resliced.On(func(e interp.Step, r interp.Reslice) {
+		asked := r.High.Ref != nil && r.High.Ref.Root.Origin == interp.Parameter && e.Unbounded(r.High)
+		if e.At.In.Kind == sketch.SliceOf && !r.High.IsZero() && r.High.Measures == nil && (r.High.IsConst() || asked) {
+			note(demands, e, r.Slice, r.High)
+		}
+	})
+	c.Audit(c.auditLengths)
+	c.Audit(c.auditPadding)
+}
+
+// onlyNew returns what the pool's New makes, if that is known for sure.
+func onlyNew(news []check.NewValue, pool *sketch.Pool) check.NewValue {
+	if len(news) != 1 || !pool.Sure {
+		return check.NewValue{}
+	}
+	return news[0]
+}
+
+// auditLengths reports slices that are shorter than their next user assumes.
+func (c *checker) auditLengths(a *check.Account) {
+	made := onlyNew(a.News, a.Decl)
+	for _, d := range c.notes.Of(a.ID).demands {
+		if !c.IsOurs(d.loan.Get, d.at) {
+			continue
+		}
+		get, used, first := check.At("Get", c.Local(d.loan.Get)), c.Local(d.at), made.Cells[d.path]
+		if problem := d.refuses(first, check.Cell{}); problem != "" && first.Has(interp.NonNil) {
+			fault := check.NewFault(finding.WrongShape, "New makes a slice "+problem, "make it with the length that its users need, or check its size after Get")
+			c.Report(fault, used, check.At("New", made.At), get)
+			continue
+		}
+		for _, h := range a.Handbacks {
+			fault := check.NewFault(finding.WrongShape, "", "restore its length before Put, or check its size after Get")
+			switch left, changed := h.Cells[d.path]; {
+			case !check.SameType(h.Type, d.loan.Type):
+			case changed && (!a.Many || left.Has(interp.Cut|interp.Advanced) && d.size == nil) && d.refuses(left, first) != "":
+				fault.Problem = "this puts back a slice " + d.refuses(left, first)
+			case !changed && h.From != nil:
+				if have, want := onlyNew(c.NewValues(h.From), h.From).Cells[d.path].Capacity, first.Capacity; have.IsInt && have.N < want.N {
+					fault.Problem = fmt.Sprintf("this puts a slice of %d from %s in %s, whose users rely on %d", have.N, h.From.Name, a.Decl.Name, want.N)
+					fault.Remedy = "put it in the pool that it came from"
+				}
+			}
+			if fault.Problem != "" {
+				c.Report(fault, c.Local(h.Put), get, check.At("used", used))
+			}
+		}
+	}
+}
+
+// refuses says what is wrong with a slice for a demand, if anything. New makes
+// slices like first, if that is known.
+func (d demand) refuses(left, first check.Cell) string {
+	resized := left.Has(interp.Grown) && !left.Has(interp.Appended)
+	switch {
+	case left.Condition >= check.Exposed:
+	case d.size == nil && left.Length.Zero:
+		return "of length 0, which its next user fills or indexes as it is"
+	case d.size == nil && (left.Length.IsInt && left.Length.N < first.Length.N || !left.Length.IsInt && left.Has(interp.Cut)):
+		return "that was cut short, while its next user relies on its full length"
+	case d.size == nil && !left.Length.IsInt && resized && first.Length.IsInt:
+		return "of any length, while its next user relies on the length that New gives"
+	case d.size == nil:
+	case d.size.Known.IsInt && left.Capacity.IsInt && left.Capacity.N < d.size.Known.N:
+		return fmt.Sprintf("of capacity %d, which its next user stretches to %d", left.Capacity.N, d.size.Known.N)
+	case left.Has(interp.Advanced):
+		return "that has lost its start, and that its next user stretches without checking"
+	case !d.size.Known.IsInt && resized && left.Has(interp.NonNil):
+		return "of any capacity, which its next user stretches without checking"
+	}
+	return ""
+}
+
+// auditPadding reports a New that gives a slice a length, where its users put
+// it back empty and append to it as they get it.
+func (c *checker) auditPadding(a *check.Account) {
+	made := onlyNew(a.News, a.Decl)
+	for _, d := range c.notes.Of(a.ID).appends {
+		if length := made.Cells[d.path].Length.N; length > 0 && len(a.Handbacks) > 0 && a.AllClean(d.path) {
+			problem := fmt.Sprintf("New makes a slice of length %d, so what its first user appends comes after that many zeros", length)
+			fault := check.NewFault(finding.WrongShape, problem, "make it with length 0, and that capacity")
+			c.Report(fault, made.At, check.At("Get", c.Local(d.loan.Get)), check.At("used", c.Local(d.at)))
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// Load returns the content of an address.
+func (t *Tracer) Load(s *State, n *Node) *Value {
+	if n != n.region {
+		return t.Part(t.Load(s, n.Parent), n.Key)
+	}
+	if v := s.heap[n]; v != nil {
+		return v
+	}
+	return t.First(n)
+}
+
+// Written is like load, but returns nil if the path has not written there.
+func (s *State) Written(n *Node) *Value {
+	if n == n.region {
+		return s.heap[n]
+	}
+	if v := s.Written(n.Parent); v != nil {
+		return v.Explicit(n.Key)
+	}
+	return nil
+}
+
+// store sets the content of an address.
+func (t *Tracer) store(s *State, n *Node, v *Value) {
+	if n == n.region {
+		s.heap[n] = v
+		return
+	}
+	t.store(s, n.Parent, t.Load(s, n.Parent).with(n.Key, v))
+}
+
+// Walk calls visit for v and everything that the path knows v to lead to, with
+// the last store on the way there. It stops at values that have one of some marks.
+func (s *State) Walk(v *Value, stop Mark, visit func(v *Value, stored *Site)) {
+	var seen []*Node
+	var walk func(v *Value, stored *Site)
+	walk = func(v *Value, stored *Site) {
+		if v.Has(stop) {
+			return
+		}
+		if v.Stored != nil {
+			stored = v.Stored
+		}
+		visit(v, stored)
+		for _, p := range v.Parts {
+			walk(p.Value, stored)
+		}
+		if v.Ref == nil || slices.Contains(seen, v.Ref) {
+			return
+		}
+		seen = append(seen, v.Ref)
+		if content := s.Written(v.Ref); content != nil {
+			walk(content, stored)
+		}
+	}
+	walk(v, nil)
+}
+
+// matters reports whether v leads to anything whose fate is checked.
+func (t *Tracer) matters(s *State, v *Value) (matters bool) {
+	s.Walk(v, 0, func(v *Value, _ *Site) {
+		if v.Ref != nil && (v.Ref.holder || v.Ref.Root.followed() || v.IsWatched()) || v.Fn != nil && v.Fn.Open {
+			matters = true
+		}
+	})
+	return matters
+}
+
+// forget drops what is known about the storage that v leads to, since unknown
+// code may have changed it.
+func (t *Tracer) forget(s *State, v *Value, at *Site, marks Mark) {
+	var addrs []*Node
+	var collect func(v *Value, depth int)
+	collect = func(v *Value, depth int) {
+		for _, p := range v.Parts {
+			collect(p.Value, depth)
+		}
+		n := v.Ref
+		if n == nil || depth > 4 || slices.Contains(addrs, n) {
+			return
+		}
+		content := s.Written(n)
+		if content == nil && len(n.children) == 0 && n.Object() != n && (depth > 0 || n.Object() == nil) {
+			return // nothing is known, and nothing will be assumed
+		}
+		addrs = append(addrs, n)
+		if content != nil && n.Link == Deref && len(content.Parts) == 0 {
+			collect(content, depth+1) // a variable
+		} else if content != nil {
+			collect(&Value{Parts: content.Parts}, depth+1)
+		}
+	}
+	collect(v, 0)
+	for _, n := range addrs {
+		if !n.fixed {
+			t.blur(s, n, at, marks)
+		}
+	}
+}
+
+// blur forgets the content of one address. Recycled storage is taken to stay
+// where it is.
+func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
+	after := t.changed(n, at).marked(marks)
+	if n.Object() != nil {
+		t.Fields(t.Load(s, n), n, func(f *Node, old *Value) {
+			if f.Field == nil || !f.Field.Recycled || old.Ref == nil || !old.Ref.Below(n) || old.Ref.inside(n) {
+				return
+			}
+			kept := &Value{Ref: old.Ref, Marks: old.Marks & NonNil}
+			if f.Field.Kind == sketch.SliceOf {
+				kept.Length = t.changed(f, at)
+			}
+			after = after.with(f.Key, kept)
+			t.blur(s, old.Ref, at, marks)
+		})
+	}
+	t.store(s, n, after)
+}

@@ -1,0 +1,199 @@
+package interp
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/model"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// opaque runs a call that is neither followed nor known in whole.
+func (t *Tracer) opaque(s *State, c *Call) []outcome {
+	if c.Has(model.Spawns) {
+		t.spawn(s, c)
+		return only(s, t.results(c, nil))
+	}
+	if c.Dynamic && c.Args[0].Ref != nil && c.Args[0].Ref.Outside() && t.matters(s, tuple(c.Args[1:]...)) {
+		t.opens(c.At) // it lends a pooled value to its caller's function
+	}
+	var body *Value // of a range-over-func loop
+	for i, arg := range c.Args {
+		if arg.Fn != nil && arg.Fn.Yield {
+			body = arg
+			continue
+		}
+		t.pass(s, c, i)
+	}
+	if c.Has(model.Waits) || !c.Std && s.sharedSignal(c) {
+		t.synchronize(s)
+	}
+	if c.Has(model.Requests) {
+		t.sendRequest(s, c)
+	}
+	result := t.results(c, t.firstResult(s, c))
+	for _, a := range c.Aliases {
+		if v := t.alias(s, c, a); v != nil && len(c.Results) == 1 {
+			result = v
+		} else if v != nil {
+			result = result.with(index(a.Result), v)
+		}
+	}
+	for i, arg := range c.Args {
+		if arg != body {
+			t.change(s, c, i)
+		}
+	}
+	if body == nil {
+		return only(s, result)
+	}
+	args := make([]*Value, body.Fn.Params)
+	for i := range args {
+		args[i] = t.fresh(c.At, i+len(c.Results))
+	}
+	outcomes, ok := t.inline(s, c.At, body.Fn, bind(body, args...))
+	if !ok {
+		t.forget(s, body, c.At, 0)
+		return only(s, result)
+	}
+	return outcomes
+}
+
+// pass notes that argument i goes to code that is not followed.
+func (t *Tracer) pass(s *State, c *Call, i int) {
+	arg := c.Args[i]
+	if arg.Measures != nil && !arg.Has(length) {
+		s.note(Capped, arg.Measures, c.At)
+	}
+	restarts := i == 0 && c.Has(model.Resets)
+	if restarts || c.Has(model.Closes) && s.HeldAs(arg, asWriter) == nil && s.HeldAs(arg, AsReader) != nil {
+		t.use(s, arg, c.At) // what it holds is not touched
+	} else {
+		emit(t, t.on.Passed, s, c.At, arg)
+	}
+	if !c.Has(model.Prints) {
+		t.handOver(s, arg, c.At)
+	}
+	if !restarts {
+		emit(t, t.on.Consumed, s, c.At, arg)
+	}
+}
+
+// change applies what an opaque call may do to argument i.
+func (t *Tracer) change(s *State, c *Call, i int) {
+	arg, as := c.Args[i], c.Params[i]
+	switch {
+	case as.Kind.Scalar():
+	case c.Virtual && !token.IsExported(c.Name) && as.Kind == sketch.Interface:
+		t.forget(s, arg, c.At, 0) // a package talks to itself, by rules that are not known here
+	case t.stream(s, c, i):
+	case t.codec(s, c, i):
+	case as.Kind == sketch.SliceOf && (arg.Ref == nil || !isVarargs(arg.Ref)):
+		t.changeSlice(s, c, arg)
+	case c.Listed && !c.Virtual && arg.Fn == nil && c.Has(model.ReadsOnly):
+		if c.Has(model.Prints) && arg.Ref != nil && isVarargs(arg.Ref) {
+			for _, p := range t.Load(s, arg.Ref).Parts {
+				if !t.pkg.HasMethod(t.pkg.Source(p.Type), "String", "Error", "Format") {
+					emit(t, t.on.Encoded, s, c.At, Typed{p.Value, p.Type})
+				}
+			}
+		}
+	case c.Has(model.ReadsSizes) && arg.Type != nil && (strings.HasSuffix(arg.Type.Name, "int32") || strings.HasSuffix(arg.Type.Name, "int64")):
+		t.forget(s, arg, c.At, Input)
+	case c.Dynamic || i > 0 && (c.Virtual || c.Pkg == t.pkg.Path()):
+		t.offer(s, arg, c.At)
+	default:
+		t.forget(s, arg, c.At, 0)
+	}
+}
+
+// offer gives v to code that is chosen at run time.
+func (t *Tracer) offer(s *State, v *Value, at *Site) {
+	emit(t, t.on.Offered, s, at, v)
+	t.forget(s, v, at, HandedOut)
+}
+
+// changeSlice applies what an opaque call may do to the elements of a slice.
+func (t *Tracer) changeSlice(s *State, c *Call, x *Value) {
+	switch {
+	case x.Ref == nil:
+	case c.Has(model.Fills):
+		t.fill(s, x, nil, c.At)
+	case c.Has(model.FillsSome) && len(c.Results) > 1 && c.resultKind() == sketch.Number:
+		t.fill(s, x, t.fresh(c.At, 0), c.At)
+	case c.Has(model.Appends):
+	case c.Has(model.ReadsOnly):
+		t.read(s, x, c.At)
+	case x.IsWatched():
+		array := x.Ref.Whole()
+		t.store(s, array, t.changed(array, c.At).marked(t.Load(s, array).Marks&Filled))
+	case !c.Std:
+		t.forget(s, x, c.At, 0)
+	}
+}
+
+// firstResult returns the first result of an opaque call if its model tells what
+// that refers to, and nil otherwise.
+func (t *Tracer) firstResult(s *State, c *Call) *Value {
+	kind := c.resultKind()
+	data := slices.IndexFunc(c.Params, func(p sketch.Param) bool { return p.Kind == sketch.SliceOf || p.Kind == sketch.String })
+	switch {
+	case c.Has(model.Timeout):
+		return t.fresh(c.At, 0).marked(timer)
+	case c.Has(model.Wraps):
+		return t.wrapErrors(s, c)
+	case c.Has(model.Bounded) && kind == sketch.String:
+		return t.fresh(c.At, 0).but(func(v *Value) { v.Length = t.fresh(c.At, 1) })
+	case c.Has(model.IsSubject) && kind == sketch.Pointer:
+		return c.Args[0]
+	case c.Has(model.Holds) && kind.Refers():
+		return t.holder(s, c)
+	case c.Has(model.Appends) && kind == sketch.SliceOf && data >= 0:
+		return t.grow(s, c.Args[data], t.bulkyArgs(s, c, data), c.At)
+	case c.Has(model.Views) && data >= 0:
+		return t.viewOf(c.Args[data], kind, c.At)
+	case c.Has(model.ViewsSubject) && kind == sketch.SliceOf && (c.Virtual || c.Pkg == "bufio"):
+		return t.viewOf(c.Args[0], kind, c.At)
+	}
+	return nil
+}
+
+// alias returns the result of an opaque call that shares storage with an
+// argument, or nil if that is not pooled.
+func (t *Tracer) alias(s *State, c *Call, a sketch.Alias) *Value {
+	v := c.Args[a.Arg]
+	for _, hop := range a.Path {
+		switch {
+		case v.Ref == nil:
+			return nil
+		case hop.Field != nil:
+			v = &Value{Ref: t.member(v.Ref, hop.Field)}
+		case v.Ref.Field != nil && !v.Ref.Field.Recycled:
+			return nil // the call may have put anything there
+		default:
+			v = t.Load(s, v.Ref)
+		}
+	}
+	switch {
+	case !v.IsWatched() || v.Has(Clipped):
+		return nil
+	case c.Results[a.Result] == sketch.Pointer:
+		return &Value{Ref: v.Ref}
+	case a.Appends && !a.Cuts && a.Path == nil:
+		return t.grow(s, v, t.bulkyArgs(s, c, a.Arg), c.At)
+	}
+	return &Value{Ref: t.Child(v.Ref, Key{Link: Window, at: c.At}), Length: t.changed(v.Ref, c.At)}
+}
+
+// wrapErrors returns the result of fmt.Errorf, which holds the errors that it wraps.
+func (t *Tracer) wrapErrors(s *State, c *Call) *Value {
+	v := t.fresh(c.At, 0).marked(NonNil)
+	if list := c.Args[1].Ref; list != nil && strings.Contains(c.Args[0].Known.text, "%w") {
+		wrapped := minus(t.Load(s, list).Parts, func(p Part) bool { return !t.pkg.HasMethod(t.pkg.Source(p.Type), "Error") })
+		if len(wrapped) > 0 {
+			t.store(s, t.member(v.Ref, CellField), &Value{Parts: wrapped})
+		}
+	}
+	return v
+}

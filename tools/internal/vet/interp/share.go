@@ -1,0 +1,169 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/model"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// A Share is pooled storage that another goroutine has been given, and that
+// the path has not waited for since.
+type Share struct {
+	Means   Means
+	At      *Site
+	Targets []*Node // the pooled storage
+	related []*Node // everything that went with it, which it may signal on
+}
+
+// A Means is a way in which another goroutine comes by a value.
+type Means uint8
+
+// The means.
+const (
+	sent    Means = iota // on a channel
+	Spawned              // as an argument or a captured variable
+	AsBody               // of an HTTP request
+)
+
+func (t *Tracer) share(s *State, v *Value, how Means, at *Site) {
+	sh := &Share{Means: how, At: at}
+	s.Walk(v, Owner, func(v *Value, _ *Site) {
+		if v.Ref != nil {
+			sh.related = append(sh.related, v.Ref)
+		}
+	})
+	var visit func(v *Value, depth int)
+	visit = func(v *Value, depth int) {
+		if v.Has(Owner) || depth > 6 {
+			return
+		}
+		for _, p := range v.Parts {
+			visit(p.Value, depth)
+		}
+		switch {
+		case v.Ref == nil:
+		case v.IsWatched() && !v.Ref.IsScalar():
+			sh.Targets = append(sh.Targets, v.Ref)
+		case v.Ref.Root.Origin == Allocated || len(s.held(v)) > 0 || v.Ref.Root.Origin == Parameter && v.Ref.Parent.Link == top && v.Ref.Root.N >= int64(t.Root.Params):
+			// What a long-lived object holds need not be what the goroutine uses.
+			if content := s.Written(v.Ref); content != nil {
+				visit(content, depth+1)
+			}
+		}
+	}
+	visit(v, 0)
+	if len(sh.Targets) > 0 && s.guard == 0 && !slices.ContainsFunc(s.Shares, func(o *Share) bool { return o.At.In == at.In && slices.Equal(o.Targets, sh.Targets) }) {
+		s.Shares = plus(s.Shares, sh)
+	}
+	emit(t, t.on.Shared, s, at, sh)
+}
+
+// spawn runs a go statement, or a call that amounts to one.
+func (t *Tracer) spawn(s *State, c *Call) {
+	all := tuple(append([]*Value{unknown}, c.Args...)...)
+	t.share(s, all, Spawned, c.At)
+	neglected := t.neglectedLeases(s, c)
+	t.handOver(s, all, c.At)
+	for _, lease := range neglected {
+		if !slices.Contains(s.leases, lease) {
+			s.leases = plus(s.leases, lease)
+		}
+	}
+
+	// What the goroutine puts without waiting for anything is gone at once.
+	var gone []*Release
+	if c.At.In.Op == sketch.Go && t.matters(s, all) {
+		gone = t.putsAtOnce(s, c)
+	}
+	t.forget(s, all, c.At, 0)
+	for _, r := range gone {
+		s.Released = plus(s.Released, r)
+		s.Shares = minus(s.Shares, func(sh *Share) bool { return sh.At == c.At })
+	}
+}
+
+func (t *Tracer) putsAtOnce(s *State, c *Call) []*Release {
+	if fn, _ := t.callee(c); c.Op != model.Put && (fn == nil || !fn.Open) {
+		return nil
+	}
+	alone := s.clone()
+	alone.Shares = nil
+	waits := t.waits
+	var gone []*Release
+	for _, o := range t.call(alone, c) {
+		fresh := minus(o.Released, func(r *Release) bool {
+			return r.Put.Within(c.At.Frame) != c.At || r.Object.Root.Site != nil && r.Object.Root.Site.Within(c.At.Frame) == c.At
+		})
+		if len(fresh) > len(gone) {
+			gone = fresh
+		}
+	}
+	if t.waits != waits {
+		return nil
+	}
+	return gone
+}
+
+// synchronize notes that the path has waited for something, which may have been
+// the end of any goroutine's use.
+func (t *Tracer) synchronize(s *State) {
+	t.waits++
+	s.Shares = nil
+	// A value that is parked in a shared table may have been taken from there.
+	for _, region := range s.Outside() {
+		for _, p := range s.heap[region].Parts {
+			if p.Stored != nil && p.IsWatched() && p.Ref.Object() == p.Ref {
+				s.heap[region] = s.heap[region].with(p.Key, p.marked(Lent))
+			}
+		}
+	}
+}
+
+// sharedChannel reports whether a goroutine that shares storage can get at ch.
+func (s *State) sharedChannel(ch *Value) bool {
+	return ch.Ref != nil && !ch.Has(timer) && slices.ContainsFunc(s.Shares, func(sh *Share) bool {
+		return slices.ContainsFunc(sh.related, ch.Ref.Below)
+	})
+}
+
+// sharedSignal reports whether args hold something, other than the storage
+// itself, by which a callee could wait for a goroutine.
+func (s *State) sharedSignal(c *Call) bool {
+	for i, arg := range c.Args {
+		if kind := c.Params[i].Kind; (kind == sketch.Chan || kind == sketch.Pointer || kind == sketch.Interface || kind == sketch.Function) && s.sharedChannel(arg) {
+			return true
+		}
+	}
+	return false
+}
+
+// sendRequest notes that an HTTP request is sent. A transport may read and
+// close the body in another goroutine, even after RoundTrip has returned.
+func (t *Tracer) sendRequest(s *State, c *Call) {
+	for i, arg := range c.Args {
+		if c.Listed && c.Params[i].Reader {
+			t.share(s, arg, AsBody, c.At)
+		} else if body := s.bodyOf(arg); body != nil && body.Stored != nil {
+			t.share(s, body, AsBody, body.Stored)
+		}
+	}
+}
+
+// bodyOf returns the body of a request, or nil.
+func (s *State) bodyOf(request *Value) *Value {
+	if request.Ref == nil || s.Written(request.Ref) == nil {
+		return nil
+	}
+	if body := s.Written(request.Ref).Explicit(Key{Link: Field, Name: "Body"}); body != nil && body.Type != nil || body != nil && len(s.held(body)) > 0 {
+		return body
+	}
+	made := request.Ref.Root.Site
+	if made == nil || made.In.Call == nil || made.In.Call.Pkg != "net/http" || len(s.held(request)) == 0 {
+		return nil
+	}
+	if made.In.Call.Has(model.HoldsAll) { // a copy of another request
+		return s.bodyOf(s.held(request)[0].Value)
+	}
+	return s.HeldAs(request, AsReader)
+}

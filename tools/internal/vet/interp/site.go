@@ -1,0 +1,155 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// A Frame is one call of a function.
+type Frame struct {
+	Fn    *sketch.Func
+	Call  *Site // nil for the traced function
+	Depth int
+}
+
+// A Scope is a frame, or one pass of a loop in it.
+type Scope struct {
+	*Frame
+	loops int // the long loops that it is inside, in callers too
+	open  int // those of them that run as often as the input says
+}
+
+type scopeKey struct {
+	call       *Site
+	fn         *sketch.Func
+	outer      *Scope
+	head, pass int
+}
+
+// A Site is an instruction in a scope. A path comes by a site once at most, so
+// sites can name the values that are made there, alike on every path.
+type Site struct {
+	*Scope
+	In    *sketch.Instr
+	Block *sketch.Block
+	id    uint64
+}
+
+type siteKey struct {
+	scope *Scope
+	in    *sketch.Instr
+}
+
+// enter returns the scope of a call of fn.
+func (t *Tracer) enter(call *Site, fn *sketch.Func) *Scope {
+	k := scopeKey{call: call, fn: fn}
+	if t.scopes[k] == nil {
+		sc := &Scope{Frame: &Frame{Fn: fn, Call: call}}
+		if call != nil {
+			sc.Depth, sc.loops, sc.open = call.Depth+1, call.Repeats(), call.loop().open
+		}
+		t.scopes[k] = sc
+	}
+	return t.scopes[k]
+}
+
+// round returns the scope of one pass of the loop that starts at block head.
+func (t *Tracer) round(outer *Scope, head, pass int) *Scope {
+	k := scopeKey{outer: outer, head: head, pass: pass}
+	if t.scopes[k] == nil {
+		sc := &Scope{outer.Frame, outer.loops, outer.open}
+		if b := &outer.Fn.Blocks[head]; !b.Short {
+			if sc.loops++; !b.Counted {
+				sc.open++
+			}
+		}
+		t.scopes[k] = sc
+	}
+	return t.scopes[k]
+}
+
+func (t *Tracer) site(sc *Scope, block *sketch.Block, in *sketch.Instr) *Site {
+	k := siteKey{sc, in}
+	at := t.sites[k]
+	if at == nil {
+		at = &Site{sc, in, block, mix(uint64(len(t.sites)), 1)}
+		t.sites[k] = at
+	}
+	return at
+}
+
+// loop returns the scope of the innermost loop that repeats the site, which may
+// be nil. Outside all loops, it is empty.
+func (at *Site) loop() Scope {
+	for ; at != nil; at = at.Call {
+		if at.Block.InLoop {
+			return *at.Scope
+		}
+	}
+	return Scope{}
+}
+
+// Repeats returns how many long loops repeat the site.
+func (at *Site) Repeats() int { return at.loop().loops }
+
+// outruns reports whether the input decides how often a site is reached for one
+// object, which may be nil.
+func (at *Site) outruns(object *Node) bool {
+	return at.loop().open > 0 && (object == nil || at.loop().open > object.Root.Site.loop().open)
+}
+
+// Within returns the site in f through which at is reached, or nil.
+func (at *Site) Within(f *Frame) *Site {
+	for at != nil && at.Frame != f {
+		at = at.Call
+	}
+	return at
+}
+
+// Common returns the innermost frame that both sites are reached through.
+func Common(a, b *Site) *Frame {
+	for ; a.Call != nil && b.Within(a.Frame) == nil; a = a.Call {
+	}
+	return a.Frame
+}
+
+// Precedes reports whether the source comes to a before b, or on its line.
+func Precedes(a, b *Site) bool {
+	f := Common(a, b)
+	a, b = a.Within(f), b.Within(f)
+	return a != b && a.In.Line <= b.In.Line
+}
+
+// Shown returns the site that stands for at in the source of f: the call that
+// leads to it, or at itself if it is in a function literal there.
+func (at *Site) Shown(f *Frame) *Site {
+	for ; at.Call != nil && at.Frame != f; at = at.Call {
+		if at.Fn.Outer == f.Fn.Outer {
+			break
+		}
+	}
+	return at
+}
+
+// mix combines two hashes.
+func mix(a, b uint64) uint64 {
+	h := (a ^ b<<32 ^ b>>32 ^ 0x5bd1e995) * 0x9e3779b97f4a7c15
+	return h ^ h>>29
+}
+
+// InTest reports whether a site was reached from a function in a test file.
+func (at *Site) InTest() bool {
+	for at.Call != nil {
+		at = at.Call
+	}
+	return at.Fn.InTest()
+}
+
+// Rules reports whether the branch at a site decides whether another is reached.
+func (at *Site) Rules(other *Site) bool {
+	other = other.Within(at.Frame)
+	return other != nil && slices.ContainsFunc(at.Block.Succs, func(succ int) bool {
+		return len(at.Fn.Blocks[succ].Preds) == 1 && at.Fn.Dominates(succ, other.Block.Index)
+	})
+}

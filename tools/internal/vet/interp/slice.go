@@ -1,0 +1,221 @@
+package interp
+
+import "github.com/repool/repool/tools/internal/vet/sketch"
+
+// bulkySize is the length from which a payload is worth pooling.
+const bulkySize = 256
+
+// newSlice returns a slice of new storage that holds content.
+func (t *Tracer) newSlice(s *State, at *Site, length, capacity, content *Value) *Value {
+	ref := t.newRoot(Allocated, at, Key{Name: "array"}).symbol().Ref
+	s.heap[ref] = content
+	return &Value{Ref: ref, Length: length, Capacity: capacity}
+}
+
+func (t *Tracer) make(s *State, length, capacity *Value, at *Site) *Value {
+	v := t.newSlice(s, at, length, capacity, zero)
+	v.Marks = NonNil
+	if at.In.Kind == sketch.Map {
+		v.Capacity = nil
+	}
+	if capacity == nil {
+		return v
+	}
+	if n, ok := capacity.int(); !ok && at.In.Kind == sketch.SliceOf || n >= bulkySize {
+		v.Marks |= Bulky
+	}
+	if s.Unbounded(capacity) {
+		v.Marks |= Grown
+	}
+	return v
+}
+
+// slice returns x[low:high:limit]. The bounds may be nil.
+func (t *Tracer) slice(s *State, x, low, high, limit *Value, at *Site) *Value {
+	if x.Ref == nil {
+		if x.IsZero() {
+			return zero
+		}
+		x = t.fresh(at, 0)
+	}
+	v := *x
+	if typ := at.In.Type; at.In.Kind == sketch.Pointer {
+		v = Value{Ref: x.Ref, Length: number(typ.Len), Capacity: number(typ.Len), Marks: NonNil | Entire}
+		if root := x.Ref.Root; root.Origin == Allocated && root.Site.In.Name == "makeslice" && typ.Len >= bulkySize {
+			v.Marks |= Bulky
+		}
+	} else if typ != nil && typ.Pins {
+		v.Marks |= Pinning
+	}
+	if high != nil {
+		emit(t, t.on.Resliced, s, at, Reslice{x, high})
+		t.dropTail(s, x)
+		v.Length = high
+		if at.Repeats() > 0 && high.Has(length) && high.Measures == x.Ref.Whole() && high.Ref != t.size(x, "len").Ref {
+			v.Length = t.changed(x.Ref, at) // a loop that pops may leave it empty
+		}
+		v.Marks &^= Cut | Entire | Appended | Clipped
+		if high.IsConst() || high.Has(Input) && (high.Measures == nil || high.Has(length)) {
+			v.Marks |= Cut
+		}
+		if x.Has(Appended) && !high.IsZero() {
+			v.Marks |= Appended
+		}
+	}
+	if limit != nil {
+		v.Capacity = limit
+		if limit.Ref == high.Ref && limit.Known == high.Known {
+			v.Marks |= Clipped
+		}
+	}
+	if low != nil && !low.IsZero() {
+		v.Ref = t.Child(x.Ref, Key{Link: Window, at: at})
+		v.Length, v.Capacity = t.fresh(at, 1), nil
+		v.Marks = v.Marks&^Entire | Cut | Advanced
+		if n, ok := either(high, unknown).int(); ok && low.Known.IsInt {
+			v.Length = number(n - low.Known.N)
+		} else if high == nil && s.Unbounded(t.size(x, "len")) || high != nil && s.Unbounded(high) {
+			v.Length = v.Length.marked(Input)
+		}
+	}
+	v.Type, v.Boxed = nil, nil
+	return &v
+}
+
+// dropTail accounts for a slice being cut short: what was stored in it may be
+// among the elements that are dropped.
+func (t *Tracer) dropTail(s *State, x *Value) {
+	content := s.Written(x.Ref)
+	if content == nil || !x.Has(Appended) {
+		return
+	}
+	for _, p := range content.Parts {
+		content = content.with(p.Key, p.marked(Owner))
+	}
+	t.store(s, x.Ref, content)
+}
+
+// element returns &x[i].
+func (t *Tracer) element(s *State, x, i *Value, at *Site) *Value {
+	if x.Ref == nil {
+		return unknown
+	}
+	if x.Ref.Root.Origin == Allocated && !isVarargs(x.Ref) {
+		s.keep(&Value{Ref: x.Ref.Whole()})
+	}
+	if i.Taint != nil && !i.Taint.Length {
+		emit(t, t.on.Consumed, s, at, i)
+	}
+	if at.In.Kind == sketch.SliceOf {
+		emit(t, t.on.Filled, s, at, x)
+	}
+	return &Value{Ref: t.Child(x.Ref, indexKey(i, at)), Marks: NonNil}
+}
+
+// assignElement notes a store into a pooled array. It reports whether that is
+// part of a loop that clears the array, which then counts as done.
+func (t *Tracer) assignElement(s *State, array *Node, v *Value, at *Site) (cleared bool) {
+	if v.Taint != nil && v.Taint.Cell.Array() == array && v.Ref != nil && v.Ref.Root.Origin == Returned {
+		t.rely(s, v.Taint, Extends, at)
+	}
+	if at.Block.InLoop && (v.IsEmpty() || v.Known.IsInt && v.Known.N < 0) {
+		t.wipe(s, array, at)
+		return true
+	}
+	if content := t.Load(s, array); content.Has(Partly) {
+		t.store(s, array, content.but(func(v *Value) { v.Marks &^= Partly }))
+	}
+	return false
+}
+
+// wipe empties an array or a map.
+func (t *Tracer) wipe(s *State, array *Node, at *Site) {
+	emit(t, t.on.Wiped, s, at, array)
+	t.store(s, array, t.changed(array, at).marked(t.Load(s, array).Marks&Grown))
+}
+
+// grow returns x with more elements. Open says that there is no limit to them.
+func (t *Tracer) grow(s *State, x *Value, open bool, at *Site) *Value {
+	t.use(s, x, at)
+	emit(t, t.on.Grew, s, at, x)
+	v := *x
+	if x.Ref == nil || x.Has(Clipped) {
+		content := zero
+		if x.Ref != nil && !x.IsEmpty() {
+			content = t.Load(s, x.Ref)
+		}
+		v = *t.newSlice(s, at, nil, nil, content)
+	}
+	v.Length, v.Capacity, v.Type, v.unless = t.fresh(at, 2), nil, nil, nil
+	v.Marks = v.Marks&^Entire | Appended
+	if open || at.outruns(v.Ref.Object()) {
+		v.Marks |= Grown
+		v.Length = v.Length.marked(Input)
+		s.uncap(v.Ref)
+	} else if x.Length != nil && x.Length.Has(Input) {
+		v.Length = v.Length.marked(Input)
+	}
+	if v.Ref.Object() != nil {
+		t.store(s, v.Ref, t.Load(s, v.Ref).marked(Filled))
+	}
+	return &v
+}
+
+// append returns append(x, more...).
+func (t *Tracer) append(s *State, x, more *Value, at *Site) *Value {
+	t.read(s, more, at)
+	if more.IsEmpty() {
+		return x
+	}
+	v := t.grow(s, x, s.Unbounded(t.size(more, "len")), at)
+	if typ := at.In.Call.Result; typ != nil && typ.Pins {
+		v.Marks |= Pinning
+	}
+	if more.Ref == nil {
+		return v
+	}
+	for i, p := range either(s.Written(more.Ref), unknown).Parts {
+		if v.Ref.Object() == nil {
+			emit(t, t.on.Consumed, s, at, p.Value)
+		}
+		if t.matters(s, p.Value) {
+			if v.Ref.Root.Origin != Allocated { // in a local list, a lease is followed until the list is read
+				s.keep(p.Value)
+			}
+			t.store(s, t.Child(v.Ref, Key{Link: Element, N: int64(i), at: at}), p.but(func(v *Value) { v.Stored = at }))
+		}
+	}
+	return v
+}
+
+// fill notes that the elements of x are overwritten. If count is not nil, only
+// that many are, and they need not be all.
+func (t *Tracer) fill(s *State, x, count *Value, at *Site) {
+	t.use(s, x, at)
+	if x.Ref == nil {
+		return
+	}
+	emit(t, t.on.Filled, s, at, x)
+	array := x.Ref.Whole()
+	after := t.changed(array, at).marked(Filled)
+	if count != nil && t.ElementsTaint(s, array) != nil && (x.Length == nil || x.Has(Entire)) {
+		after = after.but(func(v *Value) { v.Marks, v.Length = v.Marks|Partly, count })
+	}
+	t.store(s, array, after)
+}
+
+// read notes that the elements of a slice or a string are read.
+func (t *Tracer) read(s *State, x *Value, at *Site) {
+	t.use(s, x, at)
+	emit(t, t.on.Read, s, at, x)
+}
+
+// viewOf returns a value of some kind that shares the storage of x.
+func (t *Tracer) viewOf(x *Value, kind sketch.Kind, at *Site) *Value {
+	if x.Ref == nil || kind != sketch.String && kind != sketch.SliceOf && kind != sketch.Pointer && kind != sketch.Function {
+		return unknown
+	}
+	ref := t.Child(x.Ref, Key{Link: Window, Name: "view", at: at})
+	ref.view = true
+	return &Value{Ref: ref, Length: t.fresh(at, 2).marked(Input), Taint: x.Taint}
+}

@@ -1,0 +1,163 @@
+package sketch
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
+)
+
+func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
+	sig, callee := c.Signature(), calleeOf(c)
+	call := &Call{Model: l.modelOf(c), Pool: l.poolKind(c)}
+	args := c.Args
+	switch v := c.Value.(type) {
+	case *ssa.Builtin:
+		call.Builtin, call.Name = true, v.Name()
+	case *ssa.Function:
+		call.Func, call.Aliases = l.refer(v), l.aliases(v)
+	default:
+		args = append([]ssa.Value{v}, args...)
+		call.Virtual, call.Dynamic = c.IsInvoke(), !c.IsInvoke()
+		if only := l.onlyMethod(c); only != nil {
+			call.Func = l.refer(only)
+		}
+	}
+	if callee != nil {
+		call.Name, call.Method = callee.Name(), callee.Signature().Recv() != nil && len(args) > 0
+		if pkg := callee.Pkg(); pkg != nil {
+			call.Pkg, call.Std = pkg.Path(), model.Standard(pkg.Path()) && model.Covers(pkg.Path()) && pkg != l.pass.Pkg
+		}
+	}
+
+	in := l.op(op, args...)
+	in.Call = call
+	for i, v := range args {
+		call.Params = append(call.Params, l.param(v.Type()))
+		if j := i - (len(args) - sig.Params().Len()); callee != nil && j >= 0 && isTypeParam(callee, j) {
+			in.Args[i] = l.boxed(v)
+		}
+	}
+	for r := range sig.Results().Variables() {
+		call.Results = append(call.Results, KindOf(r.Type()))
+	}
+	if r := call.Results; len(r) > 0 && (r[0] == Pointer || r[0] == SliceOf || r[0] == Map) {
+		call.Result = l.typeOf(sig.Results().At(0).Type())
+	}
+	return in
+}
+
+// boxed returns a register that holds v with its type, which a generic callee
+// so learns as if from an interface.
+func (l *lowering) boxed(v ssa.Value) Reg {
+	box := Instr{Op: Box, Dst: l.temp(), Args: []Reg{l.reg(v)}, Type: l.typeOf(v.Type()), Flag: true}
+	l.emit(box)
+	return box.Dst
+}
+
+// isTypeParam reports whether the type of parameter i of fn is a type parameter.
+func isTypeParam(fn *types.Func, i int) bool {
+	params := fn.Origin().Signature().Params()
+	return i < params.Len() && KindOf(params.At(i).Type()) == Other
+}
+
+// calleeOf returns the declared function or method that c calls, or nil.
+func calleeOf(c *ssa.CallCommon) *types.Func {
+	if fn, ok := c.Value.(*ssa.Function); ok {
+		obj, _ := fn.Object().(*types.Func)
+		return obj
+	}
+	return c.Method
+}
+
+// poolKind returns the kind of pool that c calls a method of.
+func (p *Package) poolKind(c *ssa.CallCommon) inventory.Kind {
+	if c.IsInvoke() {
+		if only := p.onlyType(c); only != nil {
+			return inventory.KindOf(only)
+		}
+		return inventory.KindOf(c.Value.Type())
+	}
+	if fn := calleeOf(c); fn != nil && fn.Signature().Recv() != nil && len(c.Args) > 0 {
+		return inventory.KindOf(c.Args[0].Type())
+	}
+	return inventory.None
+}
+
+// modelOf returns what the table of models says of a call.
+func (p *Package) modelOf(c *ssa.CallCommon) model.Model {
+	fn := calleeOf(c)
+	switch {
+	case fn == nil:
+		return model.Model{}
+	case c.IsInvoke() && (fn.Name() == "Get" || fn.Name() == "Put") && p.poolKind(c) != inventory.None:
+		return model.Of("sync", "Pool", fn.Name())
+	}
+	return p.model(fn)
+}
+
+func (p *Package) model(fn *types.Func) model.Model {
+	m, ok := p.models[fn]
+	if ok {
+		return m
+	}
+	var pkg, recv string
+	if v := fn.Signature().Recv(); v != nil {
+		recv = "_"
+		if named := inventory.Named(v.Type()); named != nil {
+			recv = named.Obj().Name()
+		}
+	}
+	if fn.Pkg() != nil && fn.Pkg() != p.pass.Pkg { // a library that is being checked is known by its source
+		pkg = fn.Pkg().Path()
+	}
+	p.models[fn] = model.Of(pkg, recv, fn.Name())
+	return p.models[fn]
+}
+
+// findImplementations notes the types that fn converts to interfaces.
+func (p *Package) findImplementations(fn *ssa.Function) {
+	for instr := range instrs(fn) {
+		box, ok := instr.(*ssa.MakeInterface)
+		if !ok || inventory.Named(box.Type()) == nil || p.inTest(fn.Pos()) {
+			continue
+		}
+		iface := inventory.Named(box.Type())
+		if !slices.ContainsFunc(p.implementations[iface], func(t types.Type) bool { return types.Identical(t, box.X.Type()) }) {
+			p.implementations[iface] = append(p.implementations[iface], box.X.Type())
+		}
+	}
+}
+
+// onlyType returns the one type that the package converts to the interface that
+// c calls a method of, if that interface is its own. Otherwise it returns nil.
+func (p *Package) onlyType(c *ssa.CallCommon) types.Type {
+	iface := inventory.Named(c.Value.Type())
+	if all := p.implementations[iface]; c.IsInvoke() && len(all) == 1 && iface.Obj().Pkg() == p.pass.Pkg {
+		return all[0]
+	}
+	return nil
+}
+
+// onlyMethod returns the method of onlyType that c calls, or nil.
+func (p *Package) onlyMethod(c *ssa.CallCommon) *ssa.Function {
+	if t := p.onlyType(c); t != nil && !IsGeneric(t) {
+		return p.prog.LookupMethod(t, c.Method.Pkg(), c.Method.Name())
+	}
+	return nil
+}
+
+// isOffered reports whether the package makes method fn callable through an
+// interface of the standard library.
+func (p *Package) isOffered(fn *ssa.Function) bool {
+	for iface, all := range p.implementations {
+		if recv := fn.Signature.Recv(); recv != nil && iface.Obj().Pkg() != nil && model.Standard(iface.Obj().Pkg().Path()) && p.HasMethod(iface, fn.Name()) &&
+			slices.ContainsFunc(all, func(t types.Type) bool { return inventory.Named(t) == inventory.Named(recv.Type()) }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,3 @@
+module github.com/repool/repool
+
+go 1.25.0

@@ -1,3 +1,0 @@
-module github.com/repool/repool
-
-go 1.26.0
