@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/check/arena"
 	"github.com/repool/repool/tools/internal/vet/check/cost"
 	"github.com/repool/repool/tools/internal/vet/check/lease"
 	"github.com/repool/repool/tools/internal/vet/check/lifetime"
@@ -26,7 +27,7 @@ import (
 )
 
 // checks lists the families of faults that show on paths.
-var checks = []check.Check{lifetime.Check, reset.Check, shape.Check, cost.Check, lease.Check}
+var checks = []check.Check{lifetime.Check, reset.Check, shape.Check, cost.Check, lease.Check, arena.Check}
 
 // New returns the analyzer. Once ctx is done, its runs end with ctx's error.
 func New(ctx context.Context) *analysis.Analyzer {

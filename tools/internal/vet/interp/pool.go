@@ -220,7 +220,7 @@ func (t *Tracer) recall(s *State, c *Call) {
 	}
 	if slab := t.Load(s, t.member(from.Ref, slabField)).Ref; slab != nil {
 		t.watch(from.Ref, c.At)
-		t.release(s, unknown, Release{Object: from.Ref, Put: c.At, Kind: c.Pool, Recalled: true}, slab)
+		t.release(s, unknown, Release{Object: from.Ref, Put: c.At, Kind: inventory.Arenas, Recalled: true}, slab)
 	}
 	t.renewSlab(s, from.Ref, c.At)
 }

@@ -20,6 +20,7 @@ const (
 	Slices       // repool.SlicePool
 	Buffers      // repool.BufferPool
 	List         // repool.FreeList, or one that is made of a channel or a slice
+	Arenas       // arena.Pool
 	Leases       // resource.Pool
 	Hook         // an interface with Get and Put, such as httputil.BufferPool
 )
@@ -42,6 +43,7 @@ var kinds = map[[2]string]Kind{
 	{Module, "SlicePool"}:          Slices,
 	{Module, "BufferPool"}:         Buffers,
 	{Module, "FreeList"}:           List,
+	{Module + "/arena", "Pool"}:    Arenas,
 	{Module + "/resource", "Pool"}: Leases,
 }
 

@@ -34,6 +34,10 @@ var table = map[string][]row{
 		is(Regrow, "SlicePool.Grow SlicePool.Append"),
 		is(Nothing, "*.Stats *.Clear"),
 	},
+	Module + "/arena": {
+		is(Get, "Pool.Get"), is(Put, "Pool.Put"), is(Nothing, "Pool.*"),
+		is(Carve, "New Of Make Append Clone"), is(Recall, "Arena.Reset"), is(Clone, "Arena.String"),
+	},
 	Module + "/resource": {
 		is(Acquire, "Pool.Acquire"), is(TryAcquire, "Pool.TryAcquire"), is(Lend, "Pool.Do"),
 		is(Resource, "Lease.Value"), is(End, "Lease.Release Lease.Discard"), is(Hijack, "Lease.Hijack"),
