@@ -25,7 +25,7 @@ func TestIdleArenaPanics(t *testing.T) {
 	s := arena.Make[int](a, 0, 5)
 	pool.Put(a)
 	for _, misuse := range []func(){
-		func() { arena.New[int](a) },
+		func() { arena.New[int](a) }, //repool:ignore the misuse is what is tested
 		func() { arena.New[struct{}](a) },
 		func() { arena.Of(a, "new type") },
 		func() { arena.Make[int](a, 0, 0) },
@@ -36,12 +36,13 @@ func TestIdleArenaPanics(t *testing.T) {
 	} {
 		wantPanic(t, misuse, "after its Put")
 	}
-	wantPanic(t, func() { pool.Put(a) }, "second Put")
-	wantPanic(t, func() { other.Put(a) }, "second Put")
+	wantPanic(t, func() { pool.Put(a) }, "second Put")  //repool:ignore the misuse is what is tested
+	wantPanic(t, func() { other.Put(a) }, "second Put") //repool:ignore the misuse is what is tested
 	pool.Put(nil)
 	if s := pool.Stats(); s.Gets != 1 || s.Puts != 1 || s.Idle != 1 {
 		t.Errorf("the refused calls were counted: %+v", s)
 	}
+	//repool:ignore the misuse is what is tested
 	wantPanic(t, func() { (&arena.Pool{Name: "x", MaxBytes: -1}).Get() }, `arena.Pool "x"`, "MaxBytes is -1")
 }
 

@@ -124,7 +124,9 @@ func (t *Tracer) changeSlice(s *State, c *Call, x *Value) {
 		t.fill(s, x, t.fresh(c.At, 0), c.At)
 	case c.Has(model.Appends):
 	case c.Has(model.ReadsOnly):
-		t.read(s, x, c.At)
+		if t.read(s, x, c.At); !c.Method && c.resultKind() == sketch.Number {
+			s.note(Sized, x.Ref, c.At) // it is a search, which heeds the length
+		}
 	case x.IsWatched():
 		array := x.Ref.Whole()
 		t.store(s, array, t.changed(array, c.At).marked(t.Load(s, array).Marks&Filled))

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash"
 	"io"
+	"sort"
 	"sync"
 )
 
@@ -265,4 +266,15 @@ func ValueOrError() error {
 	}
 	mayFail.Put(r)
 	return nil
+}
+
+var searched = sync.Pool{New: func() any { return new([]int) }}
+
+func IndexFromASearch(n int) {
+	p := searched.Get().(*[]int)
+	if i := sort.SearchInts(*p, n); i > 0 {
+		(*p)[i]++
+	}
+	*p = (*p)[:0]
+	searched.Put(p)
 }
