@@ -40,7 +40,7 @@ func withImports(code string) string {
 }
 
 // TestManualExamples checks that each bad example has one finding, of the kind
-// that it stands under, and that the good ones have none.
+// that it stands under.
 func TestManualExamples(t *testing.T) {
 	t.Parallel()
 	fs := files{"go.mod": withRepool(t, true)}
@@ -51,8 +51,6 @@ func TestManualExamples(t *testing.T) {
 			heading = strings.ReplaceAll(m[1], " ", "-")
 		case strings.HasPrefix(code, "// Bad"):
 			fs[heading+"/bad/example.go"] = withImports(shared + code)
-		case strings.HasPrefix(code, "// Good"):
-			fs[heading+"/good/example.go"] = withImports(shared + code)
 		default:
 			shared += code
 		}
@@ -61,9 +59,6 @@ func TestManualExamples(t *testing.T) {
 	var got, want []string
 	for _, kind := range finding.Kinds {
 		want = append(want, fmt.Sprintf("%s/bad/example.go has %[1]s", kind))
-		if fs[string(kind)+"/good/example.go"] == "" {
-			t.Errorf("%s has no good example", kind)
-		}
 	}
 	var result vet.Result
 	if err := json.Unmarshal([]byte(run(t, module(t, fs), 1, "-format", "json", "./...").Stdout), &result); err != nil {

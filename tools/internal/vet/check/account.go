@@ -149,7 +149,7 @@ func SameType(a, b *sketch.Type) bool {
 // FieldAt returns the field that a path names in an object of some type, or nil.
 func (p *Pass) FieldAt(typ *sketch.Type, path string) (found *types.Var) {
 	t := p.Pkg.Source(typ)
-	for _, name := range strings.Split(strings.TrimSuffix(path, "[]"), ".")[1:] {
+	for _, name := range strings.Split(strings.TrimSuffix(strings.TrimSuffix(path, "[]"), "."+interp.CellField.Name), ".")[1:] {
 		if inventory.StructOf(t) == nil {
 			return nil
 		}

@@ -10,9 +10,10 @@ import (
 // A consumer is code that puts what it receives from a channel, or part of that.
 // Sending to it gives the value up as a Put does.
 type consumer struct {
-	path   []Key // from the value that is received to the object that is put
-	kind   inventory.Kind
-	tidies bool // it first changes something else, perhaps a table that the value is in
+	path    []Key // from the value that is received to the object that is put
+	kind    inventory.Kind
+	partial bool // other code receives too, and may answer where this puts
+	tidies  bool // it first changes something else, perhaps a table that the value is in
 }
 
 // noteConsumer notes a Put for certain of what the path has received.
@@ -29,18 +30,23 @@ func (t *Tracer) noteConsumer(s *State, object *Node, kind inventory.Kind, at *S
 	t.consumers[from.In.Pos()] = c
 }
 
-// consumerOf returns what is done with a value that is sent, if everything that
+// consumerOf returns what is done with a value that is sent, if something that
 // may receive it puts it. Otherwise it returns nil.
 func (p *program) consumerOf(send *sketch.Instr) (found *consumer) {
+	partial := false
 	for _, r := range p.pkg.Receivers {
 		if r.Type.Name != send.Type.Name || r.Channel != send.Name && r.Channel != "" && send.Name != "" {
 			continue
 		}
-		c, puts := p.consumers[r.Pos]
-		if !puts {
+		// Where either channel is not known, the two may be stages of a pipeline.
+		if c, puts := p.consumers[r.Pos]; puts {
+			found = &c
+		} else if partial = true; r.Channel == "" || send.Name == "" {
 			return nil
 		}
-		found = &c
+	}
+	if found != nil {
+		found.partial = partial
 	}
 	return found
 }
@@ -77,7 +83,7 @@ func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
 		return false
 	}
 	object := v.Ref.Whole()
-	t.release(s, v, Release{Object: object, Put: at, Kind: c.kind, Tidied: c.tidies}, t.Storage(s, object, at.In.Type)...)
+	t.release(s, v, Release{Object: object, Put: at, Kind: c.kind, Tidied: c.tidies || c.partial, MayAnswer: c.partial}, t.Storage(s, object, at.In.Type)...)
 	return true
 }
 

@@ -107,11 +107,14 @@ func (t *Tracer) forget(s *State, v *Value, at *Site, marks Mark) {
 }
 
 // blur forgets the content of one address. Recycled storage is taken to stay
-// where it is.
+// where it is, and a flag that nothing clears stays set.
 func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
 	after := t.changed(n, at).marked(marks)
 	if n.Object() != nil {
 		t.Fields(t.Load(s, n), n, func(f *Node, old *Value) {
+			if f.Field != nil && f.Field.Latch && old.Known == one.Known {
+				after = after.with(f.Key, one)
+			}
 			if f.Field == nil || !f.Field.Recycled || old.Ref == nil || !old.Ref.Below(n) || old.Ref.inside(n) {
 				return
 			}

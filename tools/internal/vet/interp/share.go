@@ -109,6 +109,7 @@ func (t *Tracer) putsAtOnce(s *State, c *Call) []*Release {
 // the end of any goroutine's use.
 func (t *Tracer) synchronize(s *State) {
 	t.waits++
+	s.Released = minus(s.Released, func(r *Release) bool { return r.MayAnswer })
 	s.Shares = nil
 	// A value that is parked in a shared table may have been taken from there.
 	for _, region := range s.Outside() {

@@ -54,15 +54,16 @@ func (c caution) doubts(at *Site) *Frame {
 
 // A Release is storage that has gone back to a pool.
 type Release struct {
-	Addr     *Node
-	Object   *Node          // what was put: addr, or something that holds it
-	Put      *Site          // or the send to a consumer
-	Kind     inventory.Kind // of the pool
-	Recalled bool           // the object stays with the path, and only what was carved from it goes
-	Tidied   bool           // it was sent to a consumer that tidies up
-	Silenced bool
-	Doubtful *Frame // it is forgotten when this returns
-	under    int    // the doubt that the path had at the Put
+	Addr      *Node
+	Object    *Node          // what was put: addr, or something that holds it
+	Put       *Site          // or the send to a consumer
+	Kind      inventory.Kind // of the pool
+	Recalled  bool           // the object stays with the path, and only what was carved from it goes
+	Tidied    bool           // it was sent to a consumer that may take it out of where it is stored
+	MayAnswer bool           // it may come back with an answer, and is forgotten when the path waits
+	Silenced  bool
+	Doubtful  *Frame // it is forgotten when this returns
+	under     int    // the doubt that the path had at the Put
 }
 
 // A Note is something that the path has done with a node.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // Habits are what a package as a whole does with one struct field.
@@ -19,6 +21,7 @@ type Habits struct {
 	Assigned bool // it is given a value that is not zero, outside a pool's New
 	Cleared  bool // it is given its zero value
 	Sizes    bool // it is a number that New sets, and that changes along with storage that New makes
+	Varies   bool // it is given something other than a constant, or its address is passed on
 	Trusted  bool // some function reads it and does not write it
 }
 
@@ -98,6 +101,9 @@ func (p *Package) learnCall(call *ssa.CallCommon) {
 	if len(call.Args) == 0 {
 		return
 	}
+	if field := addressedField(call.Args[0]); field != nil {
+		p.learnAtomic(p.habitsOf(field), call)
+	}
 	arg := call.Args[0]
 	if slice, ok := arg.(*ssa.Slice); ok {
 		arg = slice.X
@@ -119,8 +125,23 @@ func (p *Package) learnCall(call *ssa.CallCommon) {
 	}
 }
 
+// learnAtomic notes a call whose first argument is the address of a field.
+func (p *Package) learnAtomic(h *Habits, call *ssa.CallCommon) {
+	h.Varies = true
+	switch op := p.modelOf(call).Op; {
+	case op == model.AtomicLoad:
+		h.Trusted = true
+	case op != model.AtomicStore && op != model.AtomicSwap: // a count that goes up and down needs no reset
+	case isZero(call.Args[len(call.Args)-1]):
+		h.Cleared = true
+	default:
+		h.Assigned, h.Trusted = true, h.Trusted || op == model.AtomicSwap
+	}
+}
+
 func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 	h := p.habitsOf(field)
+	h.Varies = h.Varies || !isA[*ssa.Const](store.Val)
 	switch v := store.Val.(type) {
 	case *ssa.Const:
 		if isZero(v) {

@@ -240,6 +240,9 @@ func (p *Package) Field(v *types.Var) *Field {
 	f := p.fields[v]
 	if f == nil {
 		f = &Field{Name: v.Name(), Kind: KindOf(v.Type()), Recycled: p.Habits(v).Recycled, Error: types.Identical(v.Type(), errorType)}
+		if h := p.Habits(v); f.Kind == Bool && !v.Exported() && v.Pkg() == p.pass.Pkg {
+			f.Latch = !h.Varies && !h.Cleared
+		}
 		if channel, ok := v.Type().Underlying().(*types.Chan); ok {
 			f.Timer = inventory.IsNamed(channel.Elem(), "time", "Time")
 		}

@@ -138,6 +138,7 @@ type Field struct {
 	ID       string // unique in a program; set only where it leads to a pool
 	Generic  bool   // it belongs to a generic type
 	Buffer   bool   // it is the BufferField
+	Latch    bool   // it is a flag that nothing ever makes false again
 	Error    bool   // its type is error
 	Timer    bool   // it is a channel of times
 	Recycled bool   // the storage that it refers to is kept for the next user

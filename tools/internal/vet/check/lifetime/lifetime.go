@@ -12,7 +12,7 @@
 //	defer putBuf(b)
 //	return bytes.Clone(b.Bytes())
 //
-// A send counts as a Put if everything that receives from the channel puts.
+// A send counts as a Put if code that receives from the channel puts.
 package lifetime
 
 import (
@@ -88,7 +88,7 @@ func (w *watcher) dangling(e interp.Step, n *interp.Node) *interp.Release {
 // use checks an access to what v refers to.
 func (w *watcher) use(e interp.Step, v *interp.Value) {
 	rel := w.dangling(e, v.Ref)
-	if rel == nil {
+	if rel == nil || rel.MayAnswer && !isPlainData(e.At) {
 		return
 	}
 	fault := check.NewFault(finding.UseAfterPut, w.terms.Used.Problem, w.terms.Used.Remedy)
@@ -105,6 +105,11 @@ func (w *watcher) use(e interp.Step, v *interp.Value) {
 }
 
 func isSent(rel *interp.Release) bool { return rel.Put.In.Op == sketch.Send }
+
+// isPlainData reports whether a site loads something that cannot be waited on.
+func isPlainData(at *interp.Site) bool {
+	return at.In.Op == sketch.Load && (at.In.Kind.Scalar() || at.In.Kind == sketch.SliceOf)
+}
 
 // useAll checks a value that unknown code is given, with whatever the path has
 // built around pooled storage.

@@ -193,6 +193,10 @@ func (c *checker) fields(e interp.Step, v *interp.Value, typ *sketch.Type, u int
 	visit = func(v *interp.Value, t types.Type, depth int) {
 		switch st := t.Underlying().(type) {
 		case *types.Struct:
+			if named := inventory.Named(t); named != nil && named.Obj().Pkg().Path() == "sync/atomic" {
+				c.note(e, interp.Tainted(e.Part(v, interp.Key{Link: interp.Field, Name: interp.CellField.Name}), sketch.Bool).Taint, u)
+				return
+			}
 			for i := range st.NumFields() {
 				if f := st.Field(i); depth < 3 && (!codedOnly || interp.IsCoded(f, st.Tag(i))) && (f.Exported() || f.Pkg().Path() == c.Pkg.Path() || depth == 0) {
 					visit(e.Part(v, interp.Key{Link: interp.Field, Name: f.Name()}), f.Type(), depth+1)

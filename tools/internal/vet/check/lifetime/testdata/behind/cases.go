@@ -63,6 +63,27 @@ func (s *stream) Close() error {
 
 func HandedOut() io.ReadCloser { return &stream{pooled{}.take()} }
 
+type result struct {
+	borrowed bool
+	errs     int
+}
+
+var results = sync.Pool{New: func() any { return new(result) }}
+
+func (r *result) done() {
+	if r.borrowed {
+		results.Put(r)
+	}
+}
+
+func FlagOutlastsUnknownCode(fill func(*result)) int {
+	r := results.Get().(*result)
+	r.borrowed, r.errs = true, 0
+	fill(r)
+	r.done()
+	return r.errs // want use-after-put
+}
+
 // The rest is correct.
 
 type Own struct{ b *bytes.Buffer }

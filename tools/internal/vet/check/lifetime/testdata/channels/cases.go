@@ -76,6 +76,12 @@ func (o *Office) PutToo() {
 	notes.Put(n)
 }
 
+func (o *Office) NoWaitForAnAnswer() int {
+	n := newNote(1)
+	o.mixed <- n
+	return n.id // want use-after-put
+}
+
 type ticket struct{ seat int }
 
 var tickets = sync.Pool{New: func() any { return new(ticket) }}
@@ -125,9 +131,10 @@ func (o *Office) Shutdown() {
 	}
 }
 
-func (o *Office) OnlySomeReceiversPut() int {
+func (o *Office) OnlySomeReceiversPut(done <-chan bool) int {
 	n := newNote(1)
 	o.mixed <- n
+	<-done
 	return n.id
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"sync/atomic"
 )
 
 type run struct {
@@ -153,4 +154,22 @@ func InAContext(next http.Handler, w http.ResponseWriter, r *http.Request) {
 	defer traces.Put(t)
 	t.path = r.URL.Path
 	next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), blank.fields == nil, t)))
+}
+
+type Route struct {
+	path   string
+	traced atomic.Bool
+	users  atomic.Int32
+}
+
+var routes = sync.Pool{New: func() any { return new(Route) }}
+
+func (r *Route) TraceOnce() bool  { return r.traced.CompareAndSwap(false, true) }
+func (r *Route) Use(n int32) bool { return r.users.Add(n) > r.users.Load() }
+
+func AtomicFlag(path string, handle func(*Route)) {
+	r := routes.Get().(*Route) // want missing-reset
+	defer routes.Put(r)
+	r.path = path
+	handle(r)
 }

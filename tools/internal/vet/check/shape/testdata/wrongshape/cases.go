@@ -273,7 +273,7 @@ var searched = sync.Pool{New: func() any { return new([]int) }}
 func IndexFromASearch(n int) {
 	p := searched.Get().(*[]int)
 	if i := sort.SearchInts(*p, n); i > 0 {
-		(*p)[i]++
+		(*p)[i] = n
 	}
 	*p = (*p)[:0]
 	searched.Put(p)
