@@ -123,19 +123,19 @@ func refusal[T any]() string {
 
 func TestUnclosablePartIsRefused(t *testing.T) {
 	type client struct {
-		replies *bufio.Reader
-		conn    net.Conn
+		Replies *bufio.Reader
+		Conn    net.Conn
 	}
-	type nested struct{ byName map[string][]*client }
+	type nested struct{ ByName map[string][]*client }
 	type tree struct {
-		left, right *tree
-		log         *slog.Logger
-		out         io.Writer
-		t           *testing.T
-		pattern     *regexp.Regexp
+		Left, Right *tree
+		Log         *slog.Logger
+		Out         io.Writer
+		T           *testing.T
+		Pattern     *regexp.Regexp
 	}
-	wantText(t, refusal[*client](), "client has no Close method", "net.Conn in field conn", "set Config.Close")
-	wantText(t, refusal[nested](), "net.Conn in field byName.conn")
+	wantText(t, refusal[*client](), "client has no Close method", "net.Conn in field Conn", "set Config.Close")
+	wantText(t, refusal[nested](), "net.Conn in field ByName.Conn")
 	wantText(t, refusal[struct{ f os.File }](), "os.File in field f")
 	wantText(t, refusal[[2]io.Closer](), "holds io.Closer")
 	wantText(t, refusal[*exec.Cmd](), "would never be closed")

@@ -11,7 +11,7 @@ func (p *Pool[T]) dispatch(now alarm.Time) {
 		p.checkDrained()
 		return
 	}
-	for p.queue.len > 0 && len(p.idle) > 0 || p.short() && (p.places() < p.max || p.opening > 0) {
+	for p.queue.len > 0 && len(p.idle) > 0 || p.short() && (p.places() < p.max || len(p.jobs) > 0) {
 		s := p.survey(now)
 		if !p.useIdle(&s, now) && !p.openMore(&s, now) && !p.retryHung(&s, now) {
 			p.clock.RingBy(s.changes)
@@ -38,7 +38,8 @@ type supply struct {
 	timelyOpens, timelyPings int
 
 	newest    *job // of the timely Opens
-	overtaken *job // one of the Opens that are known to be hung
+	overtaken *job // one of the jobs that are known to be hung
+	hungPing  *job // one of the Pings that may be
 
 	changes alarm.Time // when time alone next changes any of this
 }
@@ -68,6 +69,12 @@ func (p *Pool[T]) survey(now alarm.Time) supply {
 				s.pings++
 			} else if j.kind == checking {
 				s.slowPings++
+			}
+			if !before(p.ramp.hungAt(j)) {
+				s.hungPing = j
+			}
+			if p.ramp.overtaken(j, now) {
+				s.overtaken = j
 			}
 		case !before(p.ramp.hungAt(j)) && p.ramp.overtaken(j, now):
 			s.overtaken = j
@@ -140,26 +147,30 @@ func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
 // awaited reports whether any caller waits for a resource to open.
 func (p *Pool[T]) awaited() bool { return p.queue.len > 0 || len(p.readyCalls) > 0 }
 
-// retryHung makes way for a fresh Open if callers wait for Opens that hang, and
+// retryHung makes way for a fresh Open if callers wait for jobs that hang, and
 // reports whether it did anything.
 //
-// Until another Open works, a hung one cannot be told from a slow one. So just one
-// place is used for fresh attempts, the others keep their OpenTimeout, and an Open
+// Until another Open works, a hung job cannot be told from a slow one. So just one
+// place is used for fresh attempts, the other jobs keep their timeouts, and one
 // that is alone is never cut off. The first attempt that works shows that the older
-// ones are hung, and they give up their places.
+// jobs are hung, and they give up their places.
 func (p *Pool[T]) retryHung(s *supply, now alarm.Time) bool {
-	switch {
-	case !p.awaited():
-		return false
-	case s.overtaken != nil && p.places() >= p.max:
-		s.overtaken.cut(now)
-		return true
-	case s.newest == nil || now < p.ramp.hungAt(s.newest) || p.ramp.retryDue:
+	if !p.awaited() {
 		return false
 	}
-	if s.timelyOpens > 1 && (s.newest.retry || !p.mayOpen(s)) {
+	if s.overtaken != nil && p.places() >= p.max {
+		s.overtaken.cut(now)
+		return true
+	}
+	if p.ramp.retryDue || s.newest != nil && now < p.ramp.hungAt(s.newest) {
+		return false
+	}
+	switch room := p.mayOpen(s); {
+	case s.timelyOpens > 1 && (s.newest.retry || !room):
 		s.newest.cut(now)
-	} else if !p.mayOpen(s) {
+	case s.hungPing != nil && !room && s.timelyOpens+s.timelyPings > 1:
+		s.hungPing.cut(now)
+	case s.newest == nil || !room:
 		return false
 	}
 	p.ramp.retryDue = true

@@ -25,6 +25,7 @@ type job struct {
 	kind      jobKind
 	cancel    context.CancelFunc
 	abandoned bool // the pool cancelled it; it is no longer in Pool.jobs
+	cutOff    bool // the pool cancelled it to make room, but would still take its resource
 	slot      int  // index in Pool.jobs
 
 	// Of an Open.
@@ -32,7 +33,6 @@ type job struct {
 	opens  uint64 // totals.opens when it began
 	cold   bool   // it began in a pool that had no resource
 	retry  bool   // it began because the others seemed hung
-	cutOff bool   // the pool cancelled it for a fresh attempt, and would still take its resource
 
 	started, slowAt, deadline alarm.Time
 }
@@ -72,7 +72,7 @@ func (p *Pool[T]) abandon(j *job) {
 	j.abandoned = true
 }
 
-// cut cancels an Open that seems hung, to free its place.
+// cut cancels a job that seems hung, to free its place.
 func (j *job) cut(now alarm.Time) {
 	j.cancel()
 	j.cutOff, j.deadline = true, now
@@ -175,6 +175,9 @@ func (p *Pool[T]) pinged(j *job, e *entry[T], err error, now alarm.Time) {
 	if !p.wanted(e, now) {
 		p.drop(e, now)
 		return
+	}
+	if j.cutOff {
+		p.ramp.retryDue = false // no place has come free for it
 	}
 	p.vouchFor(e, now)
 	p.offer(e, now, false)

@@ -61,7 +61,7 @@ func (r *ramp) succeeded(j *job, now alarm.Time, size int) {
 	r.proven, r.retryDue, r.backoff = true, false, 0
 }
 
-// hungAt returns from when an Open that has not returned may be hung.
+// hungAt returns from when a job that has not returned may be hung.
 func (r *ramp) hungAt(j *job) alarm.Time { return j.started + max(minHung, 2*r.latest) }
 
 // overtaken reports whether j is known to be hung: it is overdue, and an Open that

@@ -170,6 +170,32 @@ func TestServiceReturnsSoonAfterTheNetwork(t *testing.T) {
 	}
 }
 
+func TestServiceReturnsSoonWhenPingsHangToo(t *testing.T) {
+	for _, size := range []int{2, 8} {
+		for _, outage := range []time.Duration{time.Second, 3 * time.Second, 6 * time.Second} {
+			const begins = time.Minute
+			run(t, config{Max: size}, func(r *rig) hooks {
+				reach := func(ctx context.Context) error {
+					if since := time.Since(r.start) - begins; since >= 0 && since < outage {
+						<-ctx.Done()
+					}
+					return ctx.Err()
+				}
+				return hooks{
+					open: func(ctx context.Context, _ int) error { return reach(ctx) },
+					ping: func(ctx context.Context, _ *conn) error { return reach(ctx) },
+				}
+			}, func(r *rig) {
+				r.fill(size)
+				sleep(begins)
+				if lag := r.firstService() - begins - outage; lag > 3*time.Second {
+					r.Errorf("Max %d: service returned %v after an outage of %v", size, lag, outage)
+				}
+			})
+		}
+	}
+}
+
 func TestSlowOpenKeepsItsTimeout(t *testing.T) {
 	const took = 20 * time.Second
 	for _, size := range []int{1, 2, 8, 100} {

@@ -28,7 +28,7 @@ type Stats struct {
 	WaitTime    time.Duration // the sum of all waits that have ended
 	Opens       uint64        // Opens that succeeded
 	OpenErrors  uint64        // Opens that failed, except those that the pool cancelled
-	PingErrors  uint64        // Pings that failed, likewise
+	PingErrors  uint64        // Pings that failed or hung, except those that Retire or Shutdown cancelled
 	Discards    uint64        // resources found broken by Discard, Do, Reusable or the checks of a net.Conn
 	ClosedIdle  uint64        // resources closed by IdleTimeout
 	ClosedOld   uint64        // resources closed by MaxLifetime

@@ -43,8 +43,9 @@ type Trials struct{ transport, wrappers trial }
 type trial struct{ passed, failed atomic.Bool }
 
 // read returns nil if r, a layer of the connection, has nothing to report, or
-// cannot be asked. It leaves the read deadline as it is until r has had time
-// to answer, so one that has passed is an error; forDeadline says that this is the question.
+// cannot be asked. It leaves the read deadline as it is until r has had time to
+// answer, so one that has passed is an error. forDeadline says that the caller
+// depends on that.
 func (p *Probe) read(ctx context.Context, r io.Reader, t *trial, forDeadline bool) error {
 	passed := t.passed.Load()
 	if !p.deadlines && p.socket == nil || !passed && t.failed.Load() {
