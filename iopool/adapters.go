@@ -60,7 +60,9 @@ func (GRPCBufferPool) Put(h *[]byte) {
 
 // A WebSocketBufferPool is a BufferPool of package github.com/gorilla/websocket.
 // Get one from [WebSocketBuffers].
-type WebSocketBufferPool struct{ pool repool.Pool[any] }
+type WebSocketBufferPool struct {
+	pool repool.FreeList[any] // only the library can make its private type
+}
 
 var webSocketPools sync.Map // from a size to its *WebSocketBufferPool
 
@@ -71,18 +73,16 @@ func WebSocketBuffers(writeBufferSize int) *WebSocketBufferPool {
 	size := max(writeBufferSize, 0)
 	p, ok := webSocketPools.Load(size)
 	if !ok {
-		p, _ = webSocketPools.LoadOrStore(size, &WebSocketBufferPool{repool.Pool[any]{
-			Name:  "iopool.websocket",
-			New:   func() any { return nil }, // only the library can make its private type
-			Size:  bytesIn,
-			Dirty: true, // Put cleans
-		}})
+		p, _ = webSocketPools.LoadOrStore(size, &WebSocketBufferPool{repool.FreeList[any]{Name: "iopool.websocket", Size: bytesIn}})
 	}
 	return p.(*WebSocketBufferPool)
 }
 
 // Get returns a value that was Put, or nil if there is none.
-func (p *WebSocketBufferPool) Get() any { return p.pool.Get() }
+func (p *WebSocketBufferPool) Get() any {
+	v, _ := p.pool.Get()
+	return v
+}
 
 // Put zeroes the buffer in v, and keeps v for a later Get.
 func (p *WebSocketBufferPool) Put(v any) {
