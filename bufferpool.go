@@ -123,6 +123,9 @@ func (p *BufferPool) getSlow() *bytes.Buffer {
 	if !ok {
 		it.Value = &new(paddedBuffer).Buffer
 	}
+	if check.Watched && check.Watching() {
+		return lendWatched(&s.Watch, it.Value)
+	}
 	if check.Enabled {
 		if !ok && s.MaxSize >= check.FirstStorage {
 			it.Value.Grow(check.FirstStorage)
@@ -168,6 +171,11 @@ func (p *BufferPool) Put(b *bytes.Buffer) {
 func (p *BufferPool) putGeneral(b *bytes.Buffer) {
 	s := p.ready()
 	if b == nil {
+		return
+	}
+	if check.Watched && check.Watching() {
+		emptyBuffer(b, !p.Dirty)
+		putWatched(&s.Core, &s.bin, b)
 		return
 	}
 	it := engine.Item[*bytes.Buffer]{Value: b, Size: b.Cap()}

@@ -1,7 +1,6 @@
 package repool
 
 import (
-	"reflect"
 	"unsafe"
 
 	"github.com/repool/repool/internal/check"
@@ -16,7 +15,7 @@ import (
 //go:norace
 func (s *objects[T]) lend(it engine.Item[T]) {
 	if !s.unchecked {
-		check.Lend(s.describe(it.Value), it.Ticket)
+		check.Lend(check.Object(s.What, it.Value), it.Ticket)
 	}
 }
 
@@ -24,19 +23,7 @@ func (s *objects[T]) lend(it engine.Item[T]) {
 //
 //go:norace
 func (s *objects[T]) release(v T) check.Ticket {
-	return check.Release(s.describe(v), "Put", func() { s.clean(v) })
-}
-
-// describe returns what v points to, if anything. An interface that holds a
-// pointer counts.
-//
-//go:norace
-func (s *objects[T]) describe(v T) check.Value {
-	d := check.Value{What: s.What}
-	if rv := reflect.ValueOf(v); rv.Kind() == reflect.Pointer && !rv.IsNil() {
-		d.Regions[0] = check.Region{Ptr: rv.UnsafePointer(), Len: int(rv.Type().Elem().Size())}
-	}
-	return d
+	return check.ReleaseObject(s.What, v, func() { s.clean(v) })
 }
 
 //go:norace

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/repool/repool"
+	"github.com/repool/repool/internal/race"
 )
 
 // at returns the position of the line that calls it, after running f.
@@ -16,6 +17,13 @@ func at(f func()) string {
 	f()
 	_, file, line, _ := runtime.Caller(1)
 	return fmt.Sprintf("%s:%d\n", file, line)
+}
+
+// skipUnderRace is for a test that uses values after their Put on purpose.
+func skipUnderRace(t *testing.T) {
+	if race.Enabled {
+		t.Skip("the race detector would report the misuse first")
+	}
 }
 
 func TestDoublePut(t *testing.T) {
@@ -51,6 +59,7 @@ func TestDoublePut(t *testing.T) {
 }
 
 func TestWriteAfterPut(t *testing.T) {
+	skipUnderRace(t)
 	// Each case releases something, and returns where, a late write and a use of the pool.
 	for name, misuse := range map[string]func() (string, func(), func()){
 		"object": func() (string, func(), func()) {
@@ -108,6 +117,7 @@ func TestWriteAfterPut(t *testing.T) {
 }
 
 func TestWriteAfterTheHoldIsCaughtAtGet(t *testing.T) {
+	skipUnderRace(t)
 	var pool repool.SlicePool[byte]
 	s := pool.Get(10)
 	where := at(func() { pool.Put(s) })
@@ -119,6 +129,7 @@ func TestWriteAfterTheHoldIsCaughtAtGet(t *testing.T) {
 }
 
 func TestReleasedBytesArePoisoned(t *testing.T) {
+	skipUnderRace(t)
 	var slices repool.SlicePool[byte]
 	var buffers repool.BufferPool
 	s, b := append(slices.Get(3)[:0], "abc"...), bytes.NewBufferString("abc")
@@ -166,6 +177,30 @@ func TestCorrectProgramsAreLeftAlone(t *testing.T) {
 			}
 		}
 		buffers.Clear()
+	}
+}
+
+func TestStorageBehindAPointer(t *testing.T) {
+	keeps := repool.Pool[*[]byte]{New: func() *[]byte { return &[]byte{'t', 'e', 'x', 't'} }, Dirty: true}
+	for range 200 {
+		p := keeps.Get()
+		if string(*p) != "text" {
+			t.Fatalf("a Dirty pool's contents became %q", *p)
+		}
+		keeps.Put(p)
+	}
+	first := []byte("text")
+	second := first
+	keeps.Put(&first)
+	wantPanic(t, func() { keeps.Put(&second) }, "double Put")
+
+	detaches := repool.Pool[*[]byte]{Reset: func(p *[]byte) { *p = nil }}
+	mine := []byte("mine")
+	for range 200 {
+		p := detaches.Get()
+		*p = mine
+		detaches.Put(p)
+		mine[0]++
 	}
 }
 

@@ -69,6 +69,9 @@ func (l *FreeList[T]) Get() (T, bool) {
 func (l *FreeList[T]) getSlow() (T, bool) {
 	s := l.ready()
 	it, ok := l.front.take(s)
+	if check.Watched && s.watched() {
+		s.Watch.Get(nil)
+	}
 	if check.Enabled && ok {
 		s.lend(it)
 	}

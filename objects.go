@@ -114,6 +114,11 @@ func (f *objectFront[T]) putGeneral(s *objects[T], v T) {
 	if s.sizeOf != nil {
 		it.Size = max(s.sizeOf(v), 0)
 	}
+	if check.Watched && s.watched() {
+		s.clean(v)
+		putWatched(&s.Core, &s.bin, v)
+		return
+	}
 	if check.Enabled && !s.unchecked {
 		it.Ticket = s.release(v)
 	} else {

@@ -91,6 +91,8 @@ func (p *Pool[T]) getSlow() T {
 	it, ok := p.front.take(s)
 	switch {
 	case ok:
+	case check.Watched && s.watched():
+		return p.getWatched(s)
 	case p.New != nil:
 		it.Value = p.New()
 		s.made(it.Value)

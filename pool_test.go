@@ -42,8 +42,8 @@ func TestZeroPoolZeroes(t *testing.T) {
 // zeroesExactly checks that Put zeroes all of an S, and nothing beside it.
 func zeroesExactly[S any](t *testing.T) {
 	t.Helper()
-	var pool repool.Pool[*S]
-	for range 40 { // the first Puts take other paths
+	pool := repool.Pool[*S]{Unchecked: true} // it reads values after their Put
+	for range 40 {                           // the first Puts take other paths
 		pool.Get()
 		between := new(struct {
 			before [64]byte

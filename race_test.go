@@ -77,6 +77,30 @@ var checkedRaces = map[string]func(){
 		s := pool.Get(8)
 		inTurn(func() { pool.Put(s) }, func() { pool.Get(1); unrelated = s[5] })
 	},
+	"read on the same goroutine": func() {
+		var pool repool.Pool[*object]
+		o := pool.Get()
+		pool.Put(o)
+		unrelated = o.id
+	},
+	"read through a pointer to a slice, many Puts later": func() {
+		pool := repool.Pool[*[]byte]{New: func() *[]byte { return new([]byte) }, Reset: func(p *[]byte) { *p = (*p)[:0] }}
+		p := pool.Get()
+		*p = append(*p, "text"...)
+		text := *p
+		pool.Put(p)
+		for range 10 {
+			pool.Put(pool.Get())
+		}
+		unrelated = int(text[1])
+	},
+	"read of a buffer's storage, in a FreeList": func() {
+		var list repool.FreeList[*bytes.Buffer]
+		b := bytes.NewBufferString("text")
+		text := b.Bytes()
+		list.Put(b)
+		unrelated = int(text[1])
+	},
 	"read of a buffer": func() {
 		var pool repool.BufferPool
 		b := bytes.NewBufferString("text")
@@ -103,7 +127,7 @@ func TestUsersRacesAreReported(t *testing.T) {
 	for name := range races {
 		cmd := exec.Command(os.Args[0], "-test.run=^TestUsersRacesAreReported$")
 		cmd.Env = append(os.Environ(), variable+"="+name, "GOMAXPROCS=1", "GORACE=atexit_sleep_ms=0")
-		if out, _ := cmd.CombinedOutput(); strings.Count(string(out), "DATA RACE") != 1 {
+		if out, _ := cmd.CombinedOutput(); strings.Count(string(out), "DATA RACE") != 1 || checkedRaces[name] != nil && !bytes.Contains(out, []byte("repool/internal/check.")) {
 			t.Errorf("%s: want one report of a race, got:\n%s", name, out)
 		}
 	}

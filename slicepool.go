@@ -155,6 +155,9 @@ func (p *SlicePool[E]) getSlow(n int) (slice []E) {
 			slice = make([]E, n, min(sizeclass.Len(class), s.maxLen))
 		}
 	}
+	if check.Watched && check.Watching() {
+		return lendWatched(&s.Watch, slice)
+	}
 	if check.Enabled {
 		check.Lend(s.describe(slice), it.Ticket)
 		if ok && s.clears {
@@ -223,6 +226,11 @@ func (p *SlicePool[E]) putSlow(s []E, call string) {
 	it := engine.Item[*E]{Value: unsafe.SliceData(s), Size: len(s) * elemSize[E]()}
 	fits := 0 < len(s) && len(s) <= a.maxLen
 	wipe := fits && a.clears
+	if check.Watched && check.Watching() {
+		clearIf(wipe, s)
+		putWatched(&a.Core, &a.bins[0], s)
+		return
+	}
 	if check.Enabled {
 		it.Ticket = check.Release(a.describe(s), call, func() { clearIf(wipe, s) })
 	} else {

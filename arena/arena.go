@@ -64,7 +64,7 @@ func (a *Arena) mustBeInUse() {
 
 // isKept reports whether an arena may keep a chunk of that size. With checks it keeps
 // none, so that all are held back and watched.
-func isKept(size int) bool { return size <= maxKept && !check.Enabled }
+func isKept(size int) bool { return size <= maxKept && !check.Enabled && !check.Watched }
 
 // chunkWithRoom returns a chunk of s that has room for n values.
 func (a *Arena) chunkWithRoom(s *slab, n int, newChunk func(int) chunk) *chunk {
@@ -114,7 +114,7 @@ func (a *Arena) reset(call string) {
 	a.keptBytes = 0
 	for _, s := range a.slabs {
 		if !isKept(s.size) && s.size > 0 {
-			a.supply.putChunk(s, s.chunk, call)
+			a.releaseLarge(s, s.chunk, call)
 			s.chunk = chunk{}
 		} else if s.used > 0 {
 			s.zero(s.pointers)
@@ -130,13 +130,22 @@ func (a *Arena) reset(call string) {
 	}
 }
 
+// releaseLarge gives back a chunk that the arena does not keep.
+func (a *Arena) releaseLarge(s *slab, c chunk, call string) {
+	if check.Watched && check.Watching() {
+		a.supply.putChunkWatched(a, s, c)
+	} else {
+		a.supply.putChunk(s, c, call)
+	}
+}
+
 // releaseFinished gives back the large chunks. Of the small ones, each slab keeps its
 // largest.
 func (a *Arena) releaseFinished(call string) {
 	for _, f := range a.finished {
 		s := a.find(f.key)
 		if !isKept(f.size) {
-			a.supply.putChunk(s, f.chunk, call)
+			a.releaseLarge(s, f.chunk, call)
 			continue
 		}
 		if f.zero(s.pointers); f.size > s.size {

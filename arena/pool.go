@@ -78,7 +78,9 @@ func (p *Pool) getSlow() *Arena {
 	if !ok {
 		a = &Arena{supply: s}
 	}
-	if check.Enabled {
+	if check.Watched && check.Watching() {
+		s.Watch.Get(func() any { return a })
+	} else if check.Enabled {
 		check.Lend(s.describe(a), it.Ticket)
 	}
 	return a.lend()
@@ -97,6 +99,10 @@ func (a *Arena) lend() *Arena {
 func (p *Pool) Put(a *Arena) {
 	s := p.ready()
 	if a == nil {
+		return
+	}
+	if check.Watched && check.Watching() {
+		s.putWatched(a)
 		return
 	}
 	it := engine.Item[stored]{Value: a.stored()}

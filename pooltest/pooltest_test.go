@@ -22,6 +22,7 @@ import (
 
 	"github.com/repool/repool"
 	"github.com/repool/repool/internal/check"
+	"github.com/repool/repool/internal/race"
 	"github.com/repool/repool/pooltest"
 	"github.com/repool/repool/resource"
 )
@@ -93,8 +94,8 @@ func TestVerifyMemory(t *testing.T) {
 }
 
 func TestVerifyFindsLateWrites(t *testing.T) {
-	if !check.Enabled {
-		t.Skip("needs -tags repoolcheck")
+	if !check.Enabled || race.Enabled {
+		t.Skip("needs -tags repoolcheck, and no race detector to report the write first")
 	}
 	var storage repool.SlicePool[byte]
 	var buffers repool.BufferPool

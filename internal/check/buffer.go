@@ -21,6 +21,8 @@ type storage struct {
 func (s storage) alive() bool { return s.buffer.Value() != nil }
 
 // describe returns the header and storage of b.
+//
+//go:norace
 func describe(what string, b *bytes.Buffer) Value {
 	emptied := *b // its spare capacity is the whole storage
 	emptied.Reset()

@@ -26,7 +26,7 @@ type Value struct {
 // The indexes of a value's regions.
 const (
 	selfRegion     = iota // an object, a slice's storage or a buffer's header
-	storageRegion         // a buffer's storage
+	storageRegion         // a buffer's storage, or that of a slice that an object is
 	outgrownRegion        // storage that a buffer had when it was lent
 )
 
@@ -78,15 +78,19 @@ func unlock() {
 // any of v's memory is there already. Otherwise it calls clean, then seals v.
 //
 //go:norace
-func Release(v Value, call string, clean func()) Ticket { return ticketFor(release(v, call, clean)) }
+func Release(v Value, call string, clean func()) Ticket {
+	return ticketFor(release(v, call, func(*Value) { clean() }))
+}
 
+// release is Release, with a clean that may add regions.
+//
 //go:norace
-func release(v Value, call string, clean func()) *record {
+func release(v Value, call string, clean func(*Value)) *record {
 	r := &record{Value: v, call: call, where: stack.Capture()}
 	// Look before cleaning, which would spoil the first release's seal, and
 	// claim only afterwards, since clean may panic.
 	r.refuse(r.claim(false))
-	clean()
+	clean(&r.Value)
 	r.refuse(r.claim(true))
 
 	for i := range r.Regions {
@@ -94,7 +98,7 @@ func release(v Value, call string, clean func()) *record {
 			r.Regions[i].seal()
 		}
 	}
-	race.Release(unsafe.Pointer(r))
+	race.Unordered(r.nextUserAfterPut)
 	lock()
 	ledger.releases++
 	r.order = ledger.releases
@@ -102,6 +106,19 @@ func release(v Value, call string, clean func()) *record {
 	endLoans(&r.Regions[selfRegion])
 	endLoans(&r.Regions[storageRegion]) // it may have come from a SlicePool
 	return r
+}
+
+// nextUserAfterPut tells the race detector that it writes the value. Its
+// name is for those who read the report.
+//
+//go:norace
+func (r *record) nextUserAfterPut() {
+	for i := range r.Regions {
+		if r.Regions[i].Len > 0 {
+			race.Write(r.Regions[i].Ptr, r.Regions[i].Len)
+		}
+	}
+	race.Release(unsafe.Pointer(r))
 }
 
 // claim returns an earlier release of any of r's memory. If there is none, and

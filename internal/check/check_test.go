@@ -11,11 +11,19 @@ import (
 	"unsafe"
 
 	"github.com/repool/repool/internal/leak"
+	"github.com/repool/repool/internal/race"
 )
 
 func ofBytes(b []byte) Value { return Value{What: "some bytes", Regions: [3]Region{Bytes(b)}} }
 
 func noCleaning() {}
+
+// skipUnderRace is for a test that uses released memory on purpose.
+func skipUnderRace(t *testing.T) {
+	if race.Enabled {
+		t.Skip("the race detector would report the misuse first")
+	}
+}
 
 func panicOf(f func()) (message string) {
 	defer func() { message = fmt.Sprint(recover()) }()
@@ -24,9 +32,10 @@ func panicOf(f func()) (message string) {
 }
 
 func TestReleaseLastsAsLongAsItsRecord(t *testing.T) {
+	skipUnderRace(t)
 	b := make([]byte, 100)
-	r := release(ofBytes(b), "Put", noCleaning)
-	again := func() { release(ofBytes(b[99:]), "Put", noCleaning) }
+	r := release(ofBytes(b), "Put", func(*Value) {})
+	again := func() { release(ofBytes(b[99:]), "Put", func(*Value) {}) }
 	if message := panicOf(again); !strings.Contains(message, "double Put of some bytes") {
 		t.Errorf("got %q, want a double Put", message)
 	}
@@ -37,6 +46,7 @@ func TestReleaseLastsAsLongAsItsRecord(t *testing.T) {
 }
 
 func TestDamage(t *testing.T) {
+	skipUnderRace(t)
 	scratch, object := make([]byte, 33), &[4]int{1, 2, 3, 4}
 	for want, tc := range map[string]struct {
 		Region
@@ -46,7 +56,7 @@ func TestDamage(t *testing.T) {
 		"contents changed":          {Region{Ptr: unsafe.Pointer(object), Len: int(unsafe.Sizeof(*object))}, func() { object[3]++ }},
 	} {
 		audit := StartAudit()
-		r := release(Value{Regions: [3]Region{tc.Region}}, "Grow", noCleaning)
+		r := release(Value{Regions: [3]Region{tc.Region}}, "Grow", func(*Value) {})
 		if reports := audit.Reports(); len(reports) > 0 {
 			t.Errorf("untouched memory: %s", reports)
 		}
@@ -73,6 +83,7 @@ func TestLoansEndByOverlap(t *testing.T) {
 }
 
 func TestOutgrownStorageIsPoisoned(t *testing.T) {
+	skipUnderRace(t)
 	b := bytes.NewBufferString("text")
 	old := b.Bytes()
 	LendBuffer("a buffer", b, Ticket{})

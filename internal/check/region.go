@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"unsafe"
-
-	"github.com/repool/repool/internal/race"
 )
 
 // Poison fills released bytes. It is not valid UTF-8 when repeated, and makes
@@ -40,12 +38,10 @@ func (r *Region) span() span { return span{uintptr(r.Ptr), uintptr(r.Ptr) + uint
 //go:norace
 func (r *Region) bytes() []byte { return unsafe.Slice((*byte)(r.Ptr), r.Len) }
 
-// seal makes later changes to the region detectable. To the race detector it is
-// a write, so that any use that is not ordered before it is reported.
+// seal makes later changes to the region detectable.
 //
 //go:norace
 func (r *Region) seal() {
-	race.Write(r.Ptr, r.Len)
 	b := r.bytes()
 	if !r.Scratch {
 		r.sum = maphash.Bytes(seed, b)

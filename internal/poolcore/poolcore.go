@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -48,8 +49,9 @@ func (s *Settings) Refuse(format string, args ...any) {
 // state it is written once, before it is published, and read only by go:norace
 // functions; see package race.
 type Core[T any] struct {
-	MaxSize int    // math.MaxInt if there is none
-	What    string // names a value in checked mode's reports
+	Watch   check.Watch // empty unless "repool test" made the build
+	MaxSize int         // math.MaxInt if there is none
+	What    string      // names a value in checked mode's reports
 	Store   engine.Store[T]
 }
 
@@ -67,6 +69,9 @@ func (c *Core[T]) Init(s *Settings, config engine.Config) {
 		if s.Name != "" {
 			c.What = fmt.Sprintf("a %s of pool %q", s.ValueType, s.Name)
 		}
+	}
+	if check.Watched {
+		c.Watch.Init(strings.TrimSuffix(fmt.Sprintf("%s %q", s.poolType(), s.Name), ` ""`))
 	}
 	config.MaxBytes, config.IdleTimeout = s.MaxBytes, cmp.Or(s.IdleTimeout, defaultIdleTimeout)
 	c.Store.Init(config)

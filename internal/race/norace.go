@@ -26,3 +26,6 @@ func Write(unsafe.Pointer, int) {}
 
 // Apart calls f.
 func Apart(f func()) { f() }
+
+// Unordered calls f.
+func Unordered(f func()) { f() }

@@ -31,7 +31,10 @@ func Release(p unsafe.Pointer) { runtime.RaceRelease(p) }
 // Acquire is the other half of [Release].
 func Acquire(p unsafe.Pointer) { runtime.RaceAcquire(p) }
 
-// Write tells the detector that the goroutine wrote n bytes at p.
+// Write tells the detector that the goroutine wrote n bytes at p. It is not
+// inlined, so that a report names its caller.
+//
+//go:noinline
 func Write(p unsafe.Pointer, n int) { runtime.RaceWriteRange(p, n) }
 
 var apart byte // each call of Apart is ordered after those that have returned
@@ -40,12 +43,21 @@ var apart byte // each call of Apart is ordered after those that have returned
 // order the caller after anyone. The caller may read what f wrote only from code
 // marked go:norace. Call it outside Disable.
 func Apart(f func()) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	Unordered(func() {
 		runtime.RaceAcquire(unsafe.Pointer(&apart))
 		f()
 		runtime.RaceReleaseMerge(unsafe.Pointer(&apart))
+	})
+}
+
+// Unordered runs f on a goroutine that the detector takes to follow what the
+// caller has done, and to precede nothing but what f itself releases. So what f
+// writes races with any later access, even the caller's. Call it outside Disable.
+func Unordered(f func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		f()
 	}()
 	Disable()
 	<-done

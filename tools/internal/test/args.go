@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/repool/repool/tools/internal/test/patch"
 )
 
 // The flags of "go test". Any other is for the test binary.
@@ -115,11 +117,12 @@ func (a testArgs) check() error {
 // line returns the arguments of the go command, with more flags after the user's.
 func (a testArgs) line(more ...string) []string {
 	// A cached result would watch nothing, and "go vet" has no part in the check.
-	line := []string{"test", "-count=1", "-vet=off"}
-	for _, f := range slices.Concat(a.defaults, a.flags) {
-		if slices.Contains(a.flags, f) || f.name == "count" || f.name == "vet" {
-			line = append(line, "-"+f.name+"="+f.value)
-		}
+	line := []string{"test", "-count=1", "-vet=off", "-gcflags=all=" + patch.NoCheckptr}
+	overridden := slices.DeleteFunc(slices.Clone(a.defaults), func(f goFlag) bool {
+		return f.name != "count" && f.name != "vet" && f.name != "gcflags"
+	})
+	for _, f := range slices.Concat(overridden, a.flags) {
+		line = append(line, "-"+f.name+"="+f.value)
 	}
 	// Stacks must name files that can be read.
 	return slices.Concat(line, more, []string{"-trimpath=false"}, a.packages, []string{"-args"}, a.binary)

@@ -16,7 +16,7 @@ func TestCommandLine(t *testing.T) {
 		"-run -v":                       "-run=-v -args",
 	} {
 		args, err := parseArgs(strings.Fields(given))
-		got := strings.NewReplacer("test -count=1 -vet=off ", "", "-trimpath=false ", "").Replace(strings.Join(args.line(), " "))
+		got := strings.NewReplacer("test -count=1 -vet=off -gcflags=all=-d=checkptr=0 ", "", "-trimpath=false ", "").Replace(strings.Join(args.line(), " "))
 		if err != nil || got != want {
 			t.Errorf("%q: got %q (%v), want %q", given, got, err, want)
 		}

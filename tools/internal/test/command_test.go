@@ -39,7 +39,7 @@ func TestCases(t *testing.T) {
 	for _, f := range r.Findings {
 		messages[f.Test] = f.Message
 	}
-	contains(t, messages["TestOneCause"], "*bytes.Buffer is read", "in TestOneCause [Get at faults_test.go:39, Put at faults_test.go:40]; put it after")
+	contains(t, messages["TestOneCause"], "*bytes.Buffer is read", "in TestOneCause [Get at faults_test.go:39, Put at faults_test.go:40]; give it back after")
 	contains(t, messages["TestResetAtGet"], "field out of")
 	contains(t, messages["TestReadAfterSend"], "another goroutine")
 	contains(t, messages["TestInBubble"], "after its Put")
@@ -47,6 +47,30 @@ func TestCases(t *testing.T) {
 	counted := test.Pool{File: filepath.Join("correct", "correct_test.go"), Line: 33, Kind: "sync.Pool", Type: "*correct.counted", Gets: 200, Puts: 200}
 	if !slices.Contains(r.Pools, counted) {
 		t.Errorf("no %v among the pools %v", counted, r.Pools)
+	}
+}
+
+func TestCasesOfTheLibrary(t *testing.T) {
+	needRace(t)
+	const dir = "testdata/library"
+	if _, err := os.Stat("../../../go.mod"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("the library is not beside the tools")
+	}
+	r := decode(t, run(t, dir, 1, "-format=json").Stdout)
+	checkMarks(t, dir, r.Findings)
+	for _, f := range r.Findings {
+		if f.Test == "TestArenaReset" {
+			contains(t, f.Message, "[Reset at "+f.File)
+		} else {
+			contains(t, f.Message, "[Get at "+f.File)
+		}
+	}
+	if len(r.Failed) > 0 || len(r.Excused) != 1 {
+		t.Errorf("failed: %v; excused: %v", r.Failed, r.Excused)
+	}
+	rows := test.Pool{File: "pools_test.go", Line: 21, Kind: `Pool[*library.row] "rows"`, Type: "*library.row", Gets: 1, Puts: 1}
+	if !slices.Contains(r.Pools, rows) {
+		t.Errorf("no %v among the pools %v", rows, r.Pools)
 	}
 }
 

@@ -49,23 +49,26 @@ func (s *source) findings(incidents []incident) []Finding {
 	slices.SortStableFunc(incidents, func(a, b incident) int {
 		return cmp.Or(rank[a.kind]-rank[b.kind], cmp.Compare(a.pkg, b.pkg))
 	})
-	type key struct{ line, put frame }
+	type key struct{ line, call frame }
 	seen := make(map[key]bool)
 	found := []Finding{}
 	for _, in := range incidents {
 		if in.use.finalizing() || !s.owns(in) {
 			continue
 		}
-		byCause, byPlace := key{in.cause(), in.put.site()}, key{s.place(in), in.put.site()}
-		if seen[byCause] || seen[byPlace] {
+		keys := []key{{in.cause(), in.put.site()}, {s.place(in), in.put.site()}}
+		if in.kind != secondPut {
+			keys = append(keys, key{s.place(in), in.get.site()})
+		}
+		if slices.ContainsFunc(keys, func(k key) bool { return seen[k] }) {
 			continue
 		}
 		f, silenced := s.finding(in)
 		if !silenced {
 			found = append(found, f)
 		}
-		if !silenced || in.kind == secondPut {
-			seen[byCause], seen[byPlace] = true, true
+		for _, k := range keys {
+			seen[k] = !silenced || in.kind == secondPut
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
@@ -85,10 +88,10 @@ func (s *source) finding(in incident) (found Finding, silenced bool) {
 	if get := in.get.site(); get.file != "" {
 		relate("Get", get)
 	}
-	relate("Put", in.put.site())
+	relate(in.put.method(), in.put.site())
 	lines = append(lines, in.put.site())
 	if cause := in.cause(); !slices.ContainsFunc(lines, cause.samePlace) {
-		relate("the call that leads to the Put", cause)
+		relate("the call that leads to it", cause)
 		lines = append(lines, cause)
 	}
 	if call, ok := in.use.meets(in.put); ok && !slices.ContainsFunc(lines, call.samePlace) && !s.foreign(call) {
@@ -141,7 +144,7 @@ func (in incident) describe() finding.Finding {
 		}
 	}
 	return finding.Finding{
-		Kind: finding.UseAfterPut, Problem: what + " is " + verb + " after its Put" + reached,
-		Remedy: "put it after the last use, or copy what must outlive the Put",
+		Kind: finding.UseAfterPut, Problem: what + " is " + verb + " after its " + in.put.method() + reached,
+		Remedy: "give it back after the last use, or copy what must last longer",
 	}
 }

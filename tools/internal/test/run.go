@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/progress"
@@ -54,8 +55,8 @@ type session struct {
 	args           testArgs
 	build          []string // the flags that build the watch in
 	temp           string
+	began          time.Time
 	stdout, stderr io.Writer
-	progress       *progress.Line
 
 	logs   logs
 	races  []race // at watched Puts
@@ -68,7 +69,6 @@ func run(ctx context.Context, o Options, args testArgs) (*Result, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(s.temp)
-	defer s.progress.Clear()
 
 	var failed []*transcript
 	ran := false
@@ -114,11 +114,10 @@ func newSession(ctx context.Context, o Options, args testArgs) (*session, error)
 		return nil, fmt.Errorf("there is no folder %s", dir)
 	}
 	s := &session{
-		args: args.without("C"), stdout: cmp.Or(o.Stdout, io.Discard), stderr: cmp.Or(o.Stderr, io.Discard),
+		args: args.without("C"), began: time.Now(), stdout: cmp.Or(o.Stdout, io.Discard), stderr: cmp.Or(o.Stderr, io.Discard),
 		logs:   logs{lastTest: make(map[string]string)},
 		result: Result{Header: saved.NewHeader("test"), Failed: []Test{}, dir: dir},
 	}
-	s.progress = progress.New(s.stderr)
 	if s.tools, err = readToolchain(ctx, dir); err != nil {
 		return nil, err
 	}
@@ -127,7 +126,7 @@ func newSession(ctx context.Context, o Options, args testArgs) (*session, error)
 	if s.build, err = patch.Flags(s.tools.Release); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.args.check(), s.tools.checkRace()); err != nil {
+	if err := cmp.Or(s.args.check(), s.tools.checkRace(), s.tools.checkLibrary(ctx, s.args)); err != nil {
 		return nil, err
 	}
 	if s.temp, err = os.MkdirTemp("", "repool-test-"); err != nil {
@@ -137,8 +136,17 @@ func newSession(ctx context.Context, o Options, args testArgs) (*session, error)
 }
 
 func (s *session) print(text []byte) {
-	s.progress.Clear()
 	_, _ = s.stdout.Write(text) // the command notices when it writes the result
+}
+
+// showProgress keeps a line up to date on a terminal, until hide is called.
+func (s *session) showProgress(doing string, finished int) (hide func()) {
+	if progress.Width(s.stderr) == 0 {
+		return func() {}
+	}
+	return progress.New(s.stderr).Follow(func() string {
+		return fmt.Sprintf("%s (%v; packages done: %d)", doing, time.Since(s.began).Truncate(time.Second), finished)
+	})
 }
 
 // goTest runs "go test" once, with pools watched or as usual, and calls done for
@@ -161,6 +169,7 @@ func (s *session) goTest(ctx context.Context, args testArgs, watch bool, done fu
 	var stderr bytes.Buffer
 	var unbuilt []string
 	finished, failed := 0, false
+	hide := s.showProgress(doing, 0)
 	split := &splitter{json: args.on("json"), open: make(map[string]*transcript), done: func(t *transcript) {
 		if finished, failed = finished+1, failed || t.failed; t.failed && !t.ran {
 			unbuilt = append(unbuilt, t.pkg)
@@ -168,12 +177,13 @@ func (s *session) goTest(ctx context.Context, args testArgs, watch bool, done fu
 		if watch {
 			s.races = append(s.races, slices.DeleteFunc(readRaces(t), func(r race) bool { return !r.atPut() })...)
 		}
+		hide()
 		done(t)
-		s.progress.Showf("%s: %d packages done", doing, finished)
+		hide = s.showProgress(doing, finished)
 	}}
 	cmd.Stdout, cmd.Stderr = split, &stderr
-	s.progress.Showf("%s", doing)
 	err := proc.Run(ctx, cmd)
+	hide()
 	s.print(split.rest())
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		return err

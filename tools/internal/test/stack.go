@@ -61,6 +61,18 @@ func (s stack) site() frame {
 	return frame{}
 }
 
+// method returns the name of the pool's method that the site called.
+func (s stack) method() string {
+	if i := slices.Index(s, s.site()); i > 0 {
+		for _, name := range []string{"Reset", "Grow", "Append"} { // those that give back as Put does
+			if strings.HasSuffix(s[i-1].function, ")."+name) {
+				return name
+			}
+		}
+	}
+	return "Put"
+}
+
 // meets returns the innermost frame of s whose function is in other too, at a
 // different line: where the two went separate ways.
 func (s stack) meets(other stack) (frame, bool) {

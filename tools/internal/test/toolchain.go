@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 
@@ -18,6 +19,7 @@ type toolchain struct {
 	Release  string `json:"GOVERSION"`
 	Root     string `json:"GOROOT"`
 	ModCache string `json:"GOMODCACHE"`
+	Mod      string `json:"GOMOD"`
 	Flags    string `json:"GOFLAGS"`
 	OS       string `json:"GOOS"`
 	Cgo      string `json:"CGO_ENABLED"`
@@ -26,7 +28,7 @@ type toolchain struct {
 
 func readToolchain(ctx context.Context, dir string) (*toolchain, error) {
 	t := &toolchain{dir: dir}
-	out, err := proc.Output(ctx, t.command("env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOOS", "CGO_ENABLED", "CC"))
+	out, err := proc.Output(ctx, t.command("env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOMOD", "GOFLAGS", "GOOS", "CGO_ENABLED", "CC"))
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +58,18 @@ func (t *toolchain) checkRace() error {
 		return errors.New("the race detector needs cgo and a C compiler, and cgo is off; set CGO_ENABLED=1")
 	}
 	return nil
+}
+
+// checkLibrary refuses a version of repool whose pools do not call the watch.
+func (t *toolchain) checkLibrary(ctx context.Context, args testArgs) error {
+	if mod, _ := os.ReadFile(t.Mod); !strings.Contains(string(mod), library+" v") { // there may be no go.mod
+		return nil
+	}
+	files, err := t.list(ctx, args.with("tags", watchTag), "{{.GoFiles}}", library+"/internal/check")
+	if err == nil && strings.Contains(files, "check.go") && !strings.Contains(files, "watch_on.go") {
+		return fmt.Errorf("this module's version of repool is too old for its pools to be checked; run: go get %s@latest", library)
+	}
+	return err
 }
 
 // list prints a template for each package that exists, with the flags among args

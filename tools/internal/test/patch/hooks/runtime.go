@@ -254,13 +254,17 @@ func poolwatchMark(addr, size uintptr, id uint32, flip uintptr) {
 		return
 	}
 	end := min(addr+size, s.objBase(addr)+s.elemsize)
-	for flip = min(addr+flip, end); addr < end; addr += 8 - addr%8 {
+	for flip = min(addr+flip, end); addr < end; {
 		c := poolwatchChunkOf(addr)
 		*c.page(addr) = true
-		m := c.mark(addr)
-		*m = id<<poolwatchID | *m&(1<<poolwatchID-1) | poolwatchMask(addr, end)
-		if addr%8 == 0 && addr+8 <= flip && *m&poolwatchFlipped == 0 {
-			poolwatchFlip(addr, m)
+		for stop := min(end, addr+poolwatchPage-addr%poolwatchPage); addr < stop; addr += 8 - addr%8 {
+			m, mask := c.mark(addr), uint32(0xff)
+			if addr%8 != 0 || addr+8 > end {
+				mask = poolwatchMask(addr, end)
+			} else if addr+8 <= flip && *m&poolwatchFlipped == 0 {
+				poolwatchFlip(addr, m)
+			}
+			*m = id<<poolwatchID | *m&(1<<poolwatchID-1) | mask
 		}
 	}
 }

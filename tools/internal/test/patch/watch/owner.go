@@ -60,6 +60,15 @@ type ownerWalk struct {
 	depth   int
 }
 
+// unwrapped returns x, or the only field of the struct that it is.
+func unwrapped(x any) reflect.Value {
+	v := reflect.ValueOf(x)
+	for v.Kind() == reflect.Struct && v.NumField() == 1 {
+		v = v.Field(0)
+	}
+	return v
+}
+
 // identity returns the memory that makes v the value it is, or nil.
 func identity(v reflect.Value) unsafe.Pointer {
 	switch v.Kind() {
@@ -144,7 +153,7 @@ func (w *ownerWalk) mark(p unsafe.Pointer, t reflect.Type, n int, owner *ownersh
 	if owner == nil {
 		plain := books.layouts.of(t).plain
 		if len(plain) == 1 && plain[0].size == t.Size() {
-			plain = []extent{{0, size}}
+			plain = []extent{{0, size}} // all n at once
 		}
 		for _, e := range plain {
 			if probeMemory(addr+e.offset, min(e.size, mostProbed)) {
@@ -181,7 +190,7 @@ func (w *ownerWalk) links(p unsafe.Pointer, t reflect.Type, owner *ownership, to
 		case w.objects >= mostObjects:
 		case l.typ.Kind() == reflect.Array:
 			w.elements(at, l.typ.Elem(), l.typ.Len(), owner.step(l))
-		case *(*unsafe.Pointer)(at) != nil:
+		case l.typ.Kind() == reflect.Interface && (*[2]uintptr)(at)[0] != 0 || birthOf(*(*uintptr)(at)) != nil:
 			w.follow(reflect.NewAt(l.typ, at).Elem(), l, owner, top)
 		}
 	}

@@ -40,6 +40,17 @@ func poolOf(state *unsafe.Pointer, name string, create func() any, stack *callSt
 	return (*watchedPool)(*state)
 }
 
+// watchOn reports whether pools are watched, for repool's own.
+//
+//go:linkname watchOn sync.poolwatchOn
+func watchOn() bool {
+	if openBooks() == nil {
+		return false
+	}
+	closeBooks()
+	return true
+}
+
 // watchGet is a pool's Get. It returns what create makes, or nil without one.
 // If watched is false, the pool is to work as usual.
 //
@@ -85,7 +96,7 @@ func (t *tally) lend(x any, get uint32) {
 	if t.holds == nil {
 		t.holds = reflect.TypeOf(x)
 	}
-	addr := uintptr(identity(reflect.ValueOf(x)))
+	addr := uintptr(identity(unwrapped(x)))
 	b := birthOf(addr)
 	if b == nil {
 		return
@@ -109,9 +120,9 @@ func watchPut(state *unsafe.Pointer, name string, create func() any, x any) (wat
 	var put release
 	quickCallers(put.stack[:])
 	p := poolOf(state, name, create, &put.stack)
-	v := reflect.ValueOf(x)
+	v := unwrapped(x)
 	if p.puts++; p.holds == nil {
-		p.holds = v.Type()
+		p.holds = reflect.TypeOf(x)
 	}
 	addr := uintptr(identity(v))
 	b := birthOf(addr)
@@ -130,6 +141,30 @@ func watchPut(state *unsafe.Pointer, name string, create func() any, x any) (wat
 	}
 	w.value(v)
 	return true
+}
+
+// watchPutPart gives back n bytes at part that belonged to owner, as an arena does.
+//
+//go:linkname watchPutPart sync.poolwatchPutPart
+func watchPutPart(state *unsafe.Pointer, name string, owner any, part unsafe.Pointer, n int, pointers bool) {
+	g := openBooks()
+	if g == nil {
+		return
+	}
+	defer closeBooks()
+	var put release
+	quickCallers(put.stack[:])
+	put.pool = poolOf(state, name, nil, &put.stack).tally
+	put.pool.holds = reflect.TypeOf(owner)
+	if b := birthOf(reflect.ValueOf(owner).Pointer()); b != nil && b.get&lentByGet != 0 {
+		put.get = b.get &^ getFlags
+	}
+	t := reflect.TypeFor[byte]()
+	if pointers {
+		t = reflect.TypeFor[uintptr]()
+	}
+	w := ownerWalk{put: books.puts.number(put), test: g.test}
+	w.mark(part, t, n/int(t.Size()), nil)
 }
 
 // freeUses is how often memory with one mark may be used before each further use
