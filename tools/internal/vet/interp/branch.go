@@ -214,7 +214,8 @@ func (s *State) assume(f fact, test *test, at *Site) {
 		}
 		x, _ := termOf(v)
 		isZero, settled := s.decide(fact{a: x, holds: true})
-		if settled && !isZero && v.Taint.Cell.Object() != nil && (v.Measures != nil || v.Ref.IsScalar()) {
+		hit := !f.less && f.holds && f.a.sym != nil && f.b.sym != nil // it is the key of what is cached
+		if v.Taint.Cell.Object() != nil && (hit || settled && !isZero && (v.Measures != nil || v.Ref.IsScalar())) {
 			s.note(Assumed, v.Taint.Cell.Object(), at)
 		}
 	}

@@ -172,7 +172,10 @@ func (t *Tracer) tryCall(s *State, at *Site, fn *sketch.Func, args []*Value) (ex
 		budget += roughSteps * fn.Size
 	}
 	start, limit, outer := t.steps, t.limit, t.effort
-	t.limit, t.effort = min(limit, start+budget), max(outer, t.efforts[fn])
+	t.limit, t.effort = min(limit, start+budget), t.efforts[fn]
+	if !fn.Open {
+		t.effort = max(t.effort, outer)
+	}
 	callee := *s
 	callee.regs = nil
 	exits = t.exec(t.enter(at, fn), callee.clone(), args)

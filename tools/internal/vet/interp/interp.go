@@ -21,20 +21,21 @@ import (
 
 // The limits of the search. Going past one loses events, and adds none.
 const (
-	rootSteps   = 40_000 // instructions for one function with all that it calls
-	testSteps   = 6_000  // the same for a test, which adds little to what its callees show
-	thrift      = 4      // past this fraction of those, only calls that get or put are followed
-	openSteps   = 3_000  // for one call of a function that gets or puts
-	plainSteps  = 800    // for one call of any other
-	roughSteps  = 8      // for each instruction of a function that is followed roughly
-	maxDepth    = 8      // nested calls
-	maxDistance = 5      // calls between a function and the pool that it uses
-	tinySize    = 24     // a callee this small is always followed
-	fineStates  = 8      // paths kept apart at one block for small differences
-	maxStates   = 24     // paths kept apart at all
-	maxNesting  = 16     // hops from a root to a field that a walk looks into
-	maxWeight   = 1024   // parts of one value, and of those in turn
-	maxFacts    = 32
+	rootSteps    = 40_000 // instructions for one function with all that it calls
+	testSteps    = 6_000  // the same for a test, which adds little to what its callees show
+	thrift       = 4      // past this fraction of those, only calls that get or put are followed
+	openSteps    = 3_000  // for one call of a function that gets or puts
+	plainSteps   = 800    // for one call of any other
+	roughSteps   = 8      // for each instruction of a function that is followed roughly
+	maxDepth     = 8      // nested calls
+	maxDistance  = 5      // calls between a function and the pool that it uses
+	nearDistance = 2      // the same, for a function that is costly to follow
+	tinySize     = 24     // a callee this small is always followed
+	fineStates   = 8      // paths kept apart at one block for small differences
+	maxStates    = 24     // paths kept apart at all
+	maxNesting   = 16     // hops from a root to a field that a walk looks into
+	maxWeight    = 1024   // parts of one value, and of those in turn
+	maxFacts     = 32
 )
 
 // An effort says how closely a function is followed. Each is tried when the one
@@ -97,7 +98,11 @@ func Trace(ctx context.Context, pkg *sketch.Package, on *Events) {
 			return
 		}
 		t := p.trace(root)
-		root.Open = t.open > 0 && t.open <= maxDistance && t.steps <= 2*openSteps && t.effort == closely
+		root.Open = t.open > 0 && t.open <= maxDistance
+		if t.steps > openSteps || t.effort == roughly {
+			p.efforts[root.Func] = max(p.efforts[root.Func], roughly)
+			root.Open = root.Open && (t.open <= nearDistance || t.steps <= 2*openSteps)
+		}
 		senders = append(senders, sender{root, t.sends})
 	}
 	// Only now is it known which channels lead to a Put.

@@ -31,6 +31,8 @@ func (t *Tracer) operate(s *State, c *Call) *Value {
 	case model.Touch, model.Lock:
 		if t.use(s, subject, c.At); c.Op == model.Lock && s.sharedChannel(subject) {
 			s.Shares = nil // it can tell the other goroutine to stop
+		} else if c.Op == model.Lock && subject.IsWatched() {
+			t.synchronize(s) // whoever unlocks it may have done with the value
 		}
 	case model.Is:
 		if subject.IsZero() {

@@ -137,7 +137,7 @@ func (m Model) Has(t Trait) bool { return m.Traits&t != 0 }
 func Of(pkg, recv, name string) (m Model) {
 	add := func(rows []row, name string) (matched bool) {
 		for _, r := range rows {
-			if slices.ContainsFunc(strings.Fields(r.names), func(pattern string) bool { return matches(pattern, name) }) {
+			if slices.ContainsFunc(r.names, func(pattern string) bool { return matches(pattern, name) }) {
 				matched, m.Traits = true, m.Traits|r.traits
 				if m.Op == Unknown {
 					m.Op = r.op
@@ -163,8 +163,12 @@ func Of(pkg, recv, name string) (m Model) {
 // matches reports whether a name fits a pattern, in which * stands for anything
 // but the dot after a receiver.
 func matches(pattern, name string) bool {
-	ok, _ := path.Match(pattern, name) // a test has seen that the patterns are good
-	return ok && strings.Contains(pattern, ".") == strings.Contains(name, ".")
+	start, rest, open := strings.Cut(pattern, "*")
+	name, ok := strings.CutPrefix(name, start)
+	for ok && open && !matches(rest, name) {
+		ok, name = name != "" && name[0] != '.', name[min(1, len(name)):]
+	}
+	return ok && (open || name == "")
 }
 
 // unversioned drops a last element such as v2 from an import path.
@@ -190,5 +194,5 @@ var standardRoots = strings.Fields(`archive bufio bytes cmp compress container c
 // Covers reports whether the table says all that matters of a package, so that
 // its users need nothing from its source.
 func Covers(pkg string) bool {
-	return Standard(pkg) && !strings.Contains(pkg, "/internal/") || strings.HasPrefix(pkg, Module) && table[pkg] != nil
+	return Standard(pkg) || strings.HasPrefix(pkg, Module) && table[pkg] != nil
 }

@@ -2,16 +2,16 @@ package model
 
 import "strings"
 
-// A row says what some functions of a package do. Its names have spaces between
-// them; a method is written Type.Method, and * stands for any text.
+// A row says what some functions of a package do. A method
+// is written Type.Method, and * stands for any text.
 type row struct {
-	names  string
+	names  []string
 	op     Op
 	traits Trait
 }
 
-func is(op Op, names string) row    { return row{names: names, op: op} }
-func has(t Trait, names string) row { return row{names: names, traits: t} }
+func is(op Op, names string) row    { return row{names: strings.Fields(names), op: op} }
+func has(t Trait, names string) row { return row{names: strings.Fields(names), traits: t} }
 
 // Keys of the table that are no import path.
 const (

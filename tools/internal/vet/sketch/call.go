@@ -29,7 +29,7 @@ func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
 	if callee != nil {
 		call.Name, call.Method = callee.Name(), callee.Signature().Recv() != nil && len(args) > 0
 		if pkg := callee.Pkg(); pkg != nil {
-			call.Pkg, call.Std = pkg.Path(), model.Standard(pkg.Path()) && model.Covers(pkg.Path()) && pkg != l.pass.Pkg
+			call.Pkg, call.Std = pkg.Path(), model.Standard(pkg.Path()) && pkg != l.pass.Pkg
 		}
 	}
 
@@ -150,12 +150,16 @@ func (p *Package) onlyMethod(c *ssa.CallCommon) *ssa.Function {
 	return nil
 }
 
-// isOffered reports whether the package makes method fn callable through an
-// interface of the standard library.
-func (p *Package) isOffered(fn *ssa.Function) bool {
+// implements reports whether the package makes fn callable through an interface
+// that is declared in one of some packages.
+func (p *Package) implements(fn *ssa.Function, declares func(path string) bool) bool {
+	recv := fn.Signature.Recv()
+	if recv == nil {
+		return false
+	}
 	for iface, all := range p.implementations {
-		if recv := fn.Signature.Recv(); recv != nil && iface.Obj().Pkg() != nil && model.Standard(iface.Obj().Pkg().Path()) && p.HasMethod(iface, fn.Name()) &&
-			slices.ContainsFunc(all, func(t types.Type) bool { return inventory.Named(t) == inventory.Named(recv.Type()) }) {
+		if slices.ContainsFunc(all, func(t types.Type) bool { return inventory.Named(t) == inventory.Named(recv.Type()) }) &&
+			iface.Obj().Pkg() != nil && declares(iface.Obj().Pkg().Path()) && p.HasMethod(iface, fn.Name()) {
 			return true
 		}
 	}

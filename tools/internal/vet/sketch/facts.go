@@ -66,7 +66,7 @@ func (p *Package) Export() {
 		fact := new(Fact)
 		if fn := p.funcs[p.name(src)]; fn != nil && fn.Open {
 			fact = p.gather(openBudget, []string{fn.Name}, nil)
-		} else if size(src) <= plainSize && slices.ContainsFunc(src.Params, mayRefer) && !model.Standard(p.Path()) {
+		} else if size(src) <= plainSize && slices.ContainsFunc(src.Params, mayRefer) {
 			fact = p.gather(plainBudget, []string{p.name(src)}, nil)
 		}
 		if fact.Aliases = p.aliases(src); len(fact.Funcs)+len(fact.Aliases) > 0 {

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // mentions yields the functions that fn calls or takes as values.
@@ -42,7 +43,7 @@ type Root struct {
 	*Func
 	Exported bool // other packages can call it
 	Offered  bool // it is a method that they can call through an interface of the standard library
-	Called   bool // a function of this package, other than a test, mentions it
+	Called   bool // a function of this package, other than a test, mentions it, and no interface leads to it
 }
 
 // Roots yields the functions that are worth tracing, callees first. The caller
@@ -79,7 +80,8 @@ func (p *Package) Roots() iter.Seq[Root] {
 				worth = worth || p.funcs[name] != nil && p.funcs[name].Open
 			}
 			exported := fn.Object() != nil && fn.Object().Exported()
-			return !worth || yield(Root{p.Func(p.name(fn)), exported, p.isOffered(fn), called[p.name(fn)]})
+			anywhere := func(string) bool { return true }
+			return !worth || yield(Root{p.Func(p.name(fn)), exported, p.implements(fn, model.Standard), called[p.name(fn)] && !p.implements(fn, anywhere)})
 		}
 		for _, fn := range p.decls {
 			if !visit(fn) {

@@ -61,7 +61,7 @@ func count[T any](list []T, counts func(T) bool) (n int) {
 
 // leaves reports whether a handback leaves data where an exposure finds it.
 func (a audit) leaves(h *check.Handback, e exposure) bool {
-	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.InTest() {
+	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.Fn.InTest() {
 		return false // the last: a test may skip what every real user sets first
 	}
 	left, path := leftAt(h, e)
@@ -71,8 +71,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	first, known := a.first(e.Path)
 	f := e.Cell.Field
-	isFlag := f != nil && f.Kind == sketch.Bool
-	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag || first.Condition == check.Constant) {
+	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag(e.Cell) || first.Condition == check.Constant) {
 		return false // the function that puts is looking for something to clean, or for a reason not to put
 	}
 	if e.Use == interp.Handout {
@@ -87,7 +86,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	case check.Constant:
 		// A flag that every Put sets tells the function that gets that the value is
 		// not new. Any other that sees it takes the value for one that is finished.
-		finished := known && isFlag && e.at.Fn != e.loan.Get.Fn
+		finished := known && isFlag(e.Cell) && e.at.Fn != e.loan.Get.Fn
 		return (!known || first.Known != left.Known) && (finished || !a.alwaysSet(e.Path, left))
 	case check.Untouched, check.Exposed:
 		// A buffer that is read as it was got is written by something, seen or not.
@@ -151,6 +150,8 @@ func (a audit) neverCleaned(e exposure) bool {
 		return habits.Appended
 	case strings.HasSuffix(e.Path, "[]"):
 		return habits.Updated
+	case habits.Made && sketch.KindOf(f.Type()).Refers():
+		return false // it is a setting that all users share
 	default:
 		return habits.Assigned || f.Exported() && !habits.Made
 	}

@@ -17,7 +17,14 @@ type step struct {
 func (c *checker) watchLasting() {
 	c.Began.On(func(interp.Step, sketch.Root) { c.steps = nil })
 	c.Stored.On(c.store)
-	c.Wiped.On(func(_ interp.Step, array *interp.Node) { c.lasts(array, "[]") })
+	c.Wiped.On(func(e interp.Step, array *interp.Node) {
+		c.lasts(array, "[]")
+		for _, test := range e.Notes {
+			if test.What == interp.Tested && test.Node.Root == array.Root && isFlag(test.Node) && test.At.Rules(e.At) {
+				c.lasts(test.Node, "") // it says whether the array needs cleaning
+			}
+		}
+	})
 	c.Updated.On(func(e interp.Step, w interp.Write) {
 		// Filling in what a lookup missed, with something worth keeping, is a cache.
 		if e.Noted(interp.Tested, w.Addr) != nil && !w.Value.IsConst() && w.Value.Taint == nil {
@@ -70,9 +77,8 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 		near := e.At.Frame == test.At.Frame
 		switch {
 		case test.Node != n && (test.Node.Parent != n || test.Node.Link != interp.Deref):
-			isFlag := test.Node.Field != nil && test.Node.Field.Kind == sketch.Bool
-			if setsUp && near || isFlag && (setsUp || n.Array() != n) && test.At.Rules(e.At) {
-				c.lasts(test.Node, "") // it says whether n is set up
+			if setsUp && near || isFlag(test.Node) && (setsUp || v.IsEmpty() || n.Array() != n) && test.At.Rules(e.At) {
+				c.lasts(test.Node, "") // it says whether n is set up, or needs cleaning
 			}
 		case v.IsEmpty() || v.IsConst():
 			if near && (kind != sketch.Bool || v.IsZero()) {
@@ -85,3 +91,5 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 		}
 	}
 }
+
+func isFlag(n *interp.Node) bool { return n.Field != nil && n.Field.Kind == sketch.Bool }

@@ -151,6 +151,17 @@ func (o *Office) ReceiverForgetsIt() {
 	o.tracked <- n
 }
 
+type waiter struct{ ready sync.Mutex }
+
+var waiters = sync.Pool{New: func() any { return new(waiter) }}
+
+func WokenByWhoTookIt(queue *[]*waiter) {
+	w := waiters.Get().(*waiter)
+	*queue = append(*queue, w)
+	w.ready.Lock()
+	waiters.Put(w)
+}
+
 type counted struct {
 	refs atomic.Int32
 	id   int

@@ -173,3 +173,57 @@ func AtomicFlag(path string, handle func(*Route)) {
 	r.path = path
 	handle(r)
 }
+
+type hasher struct {
+	used, mapped bool
+	table        [64]int
+	seen         map[int]bool
+}
+
+var hashers = sync.Pool{New: func() any { return &hasher{seen: map[int]bool{}} }}
+
+func (h *hasher) restart() {
+	if h.used {
+		h.table = [64]int{}
+	}
+	if h.mapped {
+		clear(h.seen)
+	}
+	h.used, h.mapped = true, true
+}
+
+func CleanedOnlyIfUsed() {
+	h := hashers.Get().(*hasher)
+	defer hashers.Put(h)
+	h.restart()
+}
+
+type memo struct {
+	key   *int
+	value string
+}
+
+var memos = sync.Pool{New: func() any { return new(memo) }}
+
+func CachedByKey(key *int, compute func() string) string {
+	m := memos.Get().(*memo)
+	defer memos.Put(m)
+	if m.key != key {
+		m.key, m.value = key, compute()
+	}
+	return m.value
+}
+
+type Settings struct{ Indent string }
+
+type Printer struct{ settings *Settings }
+
+var (
+	defaults = new(Settings)
+	printers = sync.Pool{New: func() any { return &Printer{defaults} }}
+)
+
+func (p *Printer) Use(s *Settings) { p.settings = s }
+func (p *Printer) Free()           { printers.Put(p) }
+
+func SharedSettings(show func(*Settings)) { show(printers.Get().(*Printer).settings) }
