@@ -143,7 +143,7 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 		tags = []string{"-tags=" + s.tags}
 	}
 	s.result.Machine.Go = cmp.Or(s.result.Machine.Go, t.goEnv.GOVERSION)
-	overlay, err := overlayFlags(s.scratch, t.overlay)
+	overlay, err := golist.OverlayFlags(s.scratch, t.overlay)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (s *session) buildTree(ctx context.Context, t *tree, flags []string) ([]*bi
 		b := &binary{tree: t, pkg: p.ImportPath, dir: p.Dir, path: filepath.Join(s.scratch, fmt.Sprintf("%s%d.test.exe", t.side, i))}
 		injection := t.injection(p)
 		b.injected = injection != nil
-		if overlay, err = overlayFlags(s.scratch, t.overlay, injection); err != nil {
+		if overlay, err = golist.OverlayFlags(s.scratch, t.overlay, injection); err != nil {
 			return nil, err
 		}
 		names := p.Names(t.patterns, slices.Collect(maps.Keys(injection))...)

@@ -1,9 +1,7 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -49,28 +47,4 @@ func (t *tree) injection(p golist.Package) map[string][]byte {
 		return nil
 	}
 	return map[string][]byte{filepath.Join(p.Dir, injectedFile): fmt.Appendf(nil, injectedSource, p.FirstToRun())}
-}
-
-// overlayFlags writes the files to a new folder in scratch, and returns the flag
-// that has the go command use them.
-func overlayFlags(scratch string, sets ...map[string][]byte) ([]string, error) {
-	dir, err := os.MkdirTemp(scratch, "overlay")
-	if err != nil {
-		return nil, err
-	}
-	overlay := struct{ Replace map[string]string }{map[string]string{}}
-	for _, files := range sets {
-		for path, content := range files {
-			overlay.Replace[path] = filepath.Join(dir, fmt.Sprint(len(overlay.Replace), filepath.Ext(path)))
-			if err := os.WriteFile(overlay.Replace[path], content, 0o666); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if len(overlay.Replace) == 0 {
-		return nil, nil
-	}
-	text, _ := json.Marshal(overlay) // strings always encode
-	path := filepath.Join(dir, "overlay.json")
-	return []string{"-overlay=" + path}, os.WriteFile(path, text, 0o666)
 }

@@ -1,4 +1,5 @@
-// Package golist finds the packages that have benchmarks, without building any.
+// Package golist finds the packages that have benchmarks, without building any,
+// and hands the go command files to use in place of those on disk.
 package golist
 
 import (
