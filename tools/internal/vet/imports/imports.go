@@ -193,7 +193,17 @@ func (d *Draft) fixDecl(decl *ast.GenDecl, add []string, unused func(*ast.Import
 			d.Replace(spec.Pos(), spec.Path.Pos(), "_ ")
 		}
 	}
-	if add == nil {
+	if last != nil && decl.Lparen.IsValid() {
+		// The standard library's packages join the first group, where gofmt sorts them.
+		add = slices.DeleteFunc(slices.Clone(add), func(spec string) bool {
+			standard := !strings.Contains(spec, ".")
+			if standard {
+				d.Replace(decl.Lparen+1, decl.Lparen+1, "\n"+spec)
+			}
+			return standard
+		})
+	}
+	if len(add) == 0 {
 		return
 	}
 	text := strings.Join(add, "\n") + "\n"
