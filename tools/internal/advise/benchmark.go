@@ -26,11 +26,13 @@ type benchmarkRun struct {
 	each          time.Duration // for one benchmark
 	timeout       time.Duration // for one package, its build included
 	progress      *progress.Line
+
+	count int // of the results so far, roughly
 }
 
 // profile adds the profiles of every matching benchmark, and returns the
 // modules that they are in.
-func (b benchmarkRun) profile(ctx context.Context, e *evidence) (modules []string, err error) {
+func (b *benchmarkRun) profile(ctx context.Context, e *evidence) (modules []string, err error) {
 	listing, err := proc.Output(ctx, exec.Command("go", golist.Args([]string{"-tags", b.tags}, b.packages)...))
 	if err != nil {
 		return nil, err
@@ -66,9 +68,11 @@ func (b benchmarkRun) profile(ctx context.Context, e *evidence) (modules []strin
 // Package testing prints this line only when it has a benchmark to measure.
 var header = regexp.MustCompile(`(?m)^goarch: `)
 
+var resultUnit = regexp.MustCompile(` ns/op`)
+
 // profilePackage reports whether any benchmark ran. The test binary and all
 // temporary files go to dir, so that nothing is left even of a run that is killed.
-func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []string, dir string) (ran bool, err error) {
+func (b *benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []string, dir string) (ran bool, err error) {
 	b.progress.Printf("Profiling the benchmarks of %s, %v each", strings.Join(pkg, " "), b.each)
 	start := time.Now()
 	defer b.progress.Follow(func() string { return fmt.Sprintf("%v so far", time.Since(start).Round(time.Second)) })()
@@ -96,8 +100,12 @@ func (b benchmarkRun) profilePackage(ctx context.Context, e *evidence, pkg []str
 		}
 		return false, fmt.Errorf("go test failed:\n%s", cmp.Or(strings.TrimSpace(excerpt.String()), err.Error()))
 	}
-	if !header.MatchReader(bufio.NewReader(io.NewSectionReader(printed, 0, math.MaxInt64))) {
+	output := bufio.NewReader(io.NewSectionReader(printed, 0, math.MaxInt64))
+	if !header.MatchReader(output) {
 		return false, nil
+	}
+	for resultUnit.MatchReader(output) {
+		b.count++
 	}
 	for _, name := range []string{cpu, allocs} {
 		if err := cmp.Or(e.addFile(name), os.Remove(name)); err != nil {

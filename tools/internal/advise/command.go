@@ -1,38 +1,43 @@
 package advise
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
+	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/repool/repool/tools/internal/advise/fix"
+	"github.com/repool/repool/tools/internal/advise/fix/rewrite"
 	"github.com/repool/repool/tools/internal/cli"
 	"github.com/repool/repool/tools/internal/proc"
-	"github.com/repool/repool/tools/internal/progress"
 	"github.com/repool/repool/tools/internal/saved"
-	"github.com/repool/repool/tools/internal/service"
 )
 
 const description = `Reads CPU and allocation profiles, says how much CPU reuse could win, and ranks
 your own lines with one piece of advice each. The profiles come from a service
 with net/http/pprof, from files, or from benchmarks that it runs.
 
+With -fix it also rewrites those lines, and keeps each change that is proved
+safe, passes the tests and measures better.
+
 Examples:
   repool advise http://localhost:6060 -for 30s
   repool advise cpu.pprof allocs.pprof
-  repool advise -bench Encode ./codec`
+  repool advise -bench Encode ./codec
+  repool advise -bench Encode -fix ./codec`
 
 const (
 	defaultLiveTime  = 30 * time.Second
 	defaultBenchTime = 2 * time.Second
+
+	// The default of -budget.
+	leastBudget = 20 * time.Second
+	budgetEach  = 2 * time.Second // for each benchmark
 )
 
 // Command returns the advise command.
@@ -47,6 +52,9 @@ func Command() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.DurationFlag{Name: "for", Usage: "profile a service (default 30s), or each benchmark (default 2s), for this `TIME`", HideDefault: true},
 			&cli.StringFlag{Name: "bench", Usage: "profile the benchmarks that match `REGEXP`"},
+			&cli.BoolFlag{Name: "fix", Usage: "with -bench, apply the advice that can be proved"},
+			&cli.BoolFlag{Name: "diff", Usage: "with -fix, print the patch and write nothing"},
+			&cli.DurationFlag{Name: "budget", Usage: "with -fix, measure each change for at most this `TIME` (default 20s, or 2s a benchmark if that is more)", HideDefault: true},
 			&cli.StringFlag{Name: "tags", Usage: "with -bench, build with these `TAGS`"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Minute, Usage: "with -bench, give up on a package after this `TIME`"},
 			&cli.StringSliceFlag{Name: "own", Usage: "count the packages below import `PATH` as yours (default: all but the standard library and dependencies)"},
@@ -93,9 +101,15 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if file := cmd.String("o"); file != "" {
 		err = saved.Write(file, result)
 	}
-	if cli.Format(cmd) == cli.JSON {
+	switch {
+	case cli.Format(cmd) == cli.JSON:
 		err = errors.Join(err, cli.WriteJSON(cmd.Writer, result))
-	} else {
+	case cmd.Bool("diff") && result.Fix != nil:
+		// Standard output has only the patch, so that it can be piped.
+		_, unwritten := io.WriteString(cmd.Writer, result.Fix.Diff)
+		fmt.Fprint(cmd.ErrWriter, "\n", result.Fix.Text())
+		err = errors.Join(err, unwritten)
+	default:
 		err = errors.Join(err, WriteText(cmd.Writer, result))
 	}
 	if err == nil && result.Verdict == Idle {
@@ -106,8 +120,12 @@ func run(ctx context.Context, cmd *cli.Command) error {
 
 func checkFlags(cmd *cli.Command) error {
 	switch {
-	case cmd.IsSet("for") && cmd.Duration("for") <= 0, cmd.Duration("timeout") <= 0:
-		return cli.Usagef("-for and -timeout must be positive times")
+	case cmd.IsSet("for") && cmd.Duration("for") <= 0, cmd.IsSet("budget") && cmd.Duration("budget") <= 0, cmd.Duration("timeout") <= 0:
+		return cli.Usagef("-for, -budget and -timeout must be positive times")
+	case cmd.Bool("fix") && !cmd.IsSet("bench"):
+		return cli.Usagef("-fix needs -bench, to measure each change")
+	case !cmd.Bool("fix") && (cmd.Bool("diff") || cmd.IsSet("budget")):
+		return cli.Usagef("-diff and -budget need -fix")
 	case cmd.Int("top") < 1 || cmd.Int("top") > maxSites:
 		return cli.Usagef("-top must be from 1 to %d", maxSites)
 	case cmd.IsSet("bench") && cmd.String("bench") == "":
@@ -133,9 +151,12 @@ func gather(ctx context.Context, cmd *cli.Command) (*Result, error) {
 	}
 	var input string
 	var err error
+	var benchmarks *benchmarkRun
 	switch {
 	case cmd.IsSet("bench"):
-		input, err = fromBenchmarks(ctx, cmd, e, &opt)
+		benchmarks = newBenchmarkRun(cmd)
+		input = fmt.Sprintf("benchmarks matching %s in %s", benchmarks.pattern, abridge(benchmarks.packages))
+		opt.benchmarked, err = benchmarks.profile(ctx, e)
 	case !slices.ContainsFunc(args, isAddress):
 		input, err = fromFiles(cmd, e)
 	default:
@@ -146,120 +167,29 @@ func gather(ctx context.Context, cmd *cli.Command) (*Result, error) {
 	}
 	r := analyze(e, opt)
 	r.Header, r.Input = saved.NewHeader("advise"), input
-	return r, nil
+	if cmd.Bool("fix") && r.Verdict != Idle {
+		r.Fix, err = fix.Run(ctx, fix.Options{
+			Packages: benchmarks.packages, Pattern: benchmarks.pattern, Tags: benchmarks.tags, Timeout: benchmarks.timeout,
+			Budget: cmp.Or(cmd.Duration("budget"), max(leastBudget, time.Duration(benchmarks.count)*budgetEach)),
+			Write:  !cmd.Bool("diff"), Stderr: cmd.ErrWriter,
+		}, r.linesToFix())
+	}
+	return r, err
 }
 
-// isAddress reports whether an argument is a URL or host:port, and not a file.
-func isAddress(arg string) bool {
-	if _, err := os.Stat(arg); err == nil {
-		return false
-	}
-	hostPort, _, _ := strings.Cut(arg, "/")
-	_, port, _ := net.SplitHostPort(hostPort) // on an error, port is no number
-	_, err := strconv.Atoi(port)
-	// A file that is not found is named in an error, which a password must not be.
-	return err == nil || strings.Contains(arg, "://") || strings.Contains(arg, "?") && strings.Contains(arg, "=") || strings.Contains(arg, ":") && strings.Contains(arg, "@")
-}
-
-func fromFiles(cmd *cli.Command, e *evidence) (input string, err error) {
-	names := cmd.Args().Slice()
-	if cmd.IsSet("for") {
-		fmt.Fprintln(cmd.ErrWriter, "-for has no effect on profile files")
-	}
-	for _, name := range names {
-		if err := e.addFile(name); err != nil {
-			return "", err
+// linesToFix returns the lines that have advice to follow.
+func (r *Result) linesToFix() (lines []fix.Line) {
+	for _, s := range r.Sites {
+		line := fix.Line{File: nearby(cmp.Or(s.path, s.File)), Line: s.Line, Advice: s.Advice}
+		switch {
+		case s.Advice == Leave:
+			continue
+		case s.Dependency:
+			line.Why = "it is in a dependency"
+		case s.path == "" || !slices.Contains([]string{Pool, Buffer, Slice, IOPool}, s.Advice):
+			line.Why = rewrite.ErrNone.Error()
 		}
+		lines = append(lines, line)
 	}
-	return abridge(names), nil
-}
-
-func (e *evidence) addFile(name string) error {
-	p, err := readFile(name)
-	if err == nil {
-		err = e.add(p)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
-}
-
-func abridge(names []string) string {
-	const most = 4
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-	}
-	return strings.Join(names, ", ")
-}
-
-func fromServices(ctx context.Context, cmd *cli.Command, e *evidence) (input string, err error) {
-	var services []*service.Service
-	var names []string
-	header, err := service.ReadHeader(ctx, cmd.StringSlice("H"), cmd.Root().Reader)
-	if err != nil {
-		return "", cli.Usagef("-H: %w", err)
-	}
-	for i, arg := range cmd.Args().Slice() {
-		if !isAddress(arg) {
-			return "", cli.Usagef("%s is not a URL; name either services or files", arg)
-		}
-		s, err := service.New(arg, service.Options{Header: header, TLS: &tls.Config{InsecureSkipVerify: cmd.Bool("k")}})
-		if err != nil {
-			return "", cli.Usagef("address %d: %w", i+1, err)
-		}
-		defer s.Close()
-		if !slices.ContainsFunc(services, s.Is) {
-			services, names = append(services, s), append(names, s.String())
-		}
-	}
-	// net/http/pprof records for whole seconds.
-	seconds := int((timeOr(cmd, defaultLiveTime)-1)/time.Second + 1)
-	input = fmt.Sprintf("%s for %d s", abridge(names), seconds)
-	line := progress.New(cmd.ErrWriter)
-	line.Printf("Profiling %s", input)
-	end := time.Now().Add(time.Duration(seconds) * time.Second)
-	defer line.Follow(func() string {
-		if left := time.Until(end).Round(time.Second); left > 0 {
-			return fmt.Sprintf("%v left", left)
-		}
-		return "waiting for the profiles"
-	})()
-
-	observations := make([]*observation, len(services))
-	group, ctx := errgroup.WithContext(ctx)
-	for i, s := range services {
-		group.Go(func() (err error) {
-			observations[i], err = observe(ctx, s, seconds)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return "", err
-	}
-	for i, s := range services {
-		if err := e.addObservation(s, observations[i]); err != nil {
-			return "", err
-		}
-	}
-	return input, nil
-}
-
-func fromBenchmarks(ctx context.Context, cmd *cli.Command, e *evidence, opt *options) (input string, err error) {
-	b := benchmarkRun{
-		pattern: cmd.String("bench"), tags: cmd.String("tags"), packages: cmd.Args().Slice(),
-		each: timeOr(cmd, defaultBenchTime), timeout: cmd.Duration("timeout"), progress: progress.New(cmd.ErrWriter),
-	}
-	if len(b.packages) == 0 {
-		b.packages = []string{"."}
-	}
-	opt.benchmarked, err = b.profile(ctx, e)
-	return fmt.Sprintf("benchmarks matching %s in %s", b.pattern, abridge(b.packages)), err
-}
-
-func timeOr(cmd *cli.Command, otherwise time.Duration) time.Duration {
-	if cmd.IsSet("for") {
-		return cmd.Duration("for")
-	}
-	return otherwise
+	return lines
 }

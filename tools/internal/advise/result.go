@@ -3,12 +3,14 @@
 //
 // Profiles are summed into evidence, whose samples are attributed to sites, one
 // for each line. Each site is judged to show one pattern, and each pattern has
-// one remedy.
+// one remedy. The source, where it is at hand, says what a stack cannot: where
+// a value was made (origin.go), and where it goes (fate.go).
 package advise
 
 import (
 	"time"
 
+	"github.com/repool/repool/tools/internal/advise/fix"
 	"github.com/repool/repool/tools/internal/saved"
 )
 
@@ -45,6 +47,7 @@ type Result struct {
 	Tuning    string      `json:"tuning,omitempty"`
 	Notes     []string    `json:"notes,omitempty"`
 	Flame     *Flame      `json:"flame,omitempty"`
+	Fix       *fix.Result `json:"fix,omitempty"`
 }
 
 // CPU gives the shares of CPU time that reuse can save. Total is their sum.

@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -101,7 +102,7 @@ func WriteText(w io.Writer, r *Result) error {
 		}
 		b.WriteString(human.Wrap(s.Figures(), indent) + human.Wrap(s.Why, indent))
 		switch {
-		case s.Snippet == "":
+		case s.Snippet == "" || r.Fix != nil && r.Fix.Kept(nearby(cmp.Or(s.path, s.File)), s.Line):
 		case shown[s.Snippet] > 0:
 			fmt.Fprintf(&b, "%sThe snippet is that of %d.\n", indent, shown[s.Snippet])
 		default:
@@ -114,6 +115,9 @@ func WriteText(w io.Writer, r *Result) error {
 	}
 	for _, remark := range r.Remarks() {
 		b.WriteString("\n" + human.Wrap(remark, ""))
+	}
+	if r.Fix != nil {
+		b.WriteString("\n" + r.Fix.Text())
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

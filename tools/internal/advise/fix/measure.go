@@ -1,0 +1,89 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/repool/repool/tools/internal/bench"
+	"github.com/repool/repool/tools/internal/bench/result"
+	"github.com/repool/repool/tools/internal/stats"
+)
+
+// A Measurement is the rows of repool bench, for time and for bytes.
+type Measurement []result.Row
+
+func (s *session) measure(ctx context.Context, before, after *patch) (Measurement, error) {
+	r, err := bench.Compare(ctx,
+		bench.Side{Label: "the code before", Dir: s.config.Dir, Overlay: before.changes.Overlay()},
+		bench.Side{Label: "the changed code", Dir: s.config.Dir, Overlay: after.changes.Overlay()},
+		bench.Settings{Packages: s.Packages, Pattern: s.Pattern, Tags: s.Tags, Budget: s.Budget}, s.Stderr)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(r.Rows, func(row result.Row) bool { return row.Unit != result.Time && row.Unit != result.Bytes }), nil
+}
+
+// judge keeps a change that makes some benchmark better and none slower.
+func (m Measurement) judge() (keep bool, why string) {
+	if slower := m.slower(); slower != nil {
+		return false, slower.Name + " is slower"
+	}
+	if len(m) == 0 || slices.ContainsFunc(m, func(r result.Row) bool { return r.Rounds < stats.MinRounds }) {
+		return false, "there was too little time to measure every benchmark; raise -budget, or narrow -bench"
+	}
+	switch best := m.best(); {
+	case best.Verdict != stats.Better:
+		return false, "no benchmark is measurably better"
+	case best.Unit == result.Time:
+		return true, best.Name + " is faster"
+	default:
+		return true, best.Name + " allocates less, and is not measurably slower"
+	}
+}
+
+// slower returns the time that has grown most, or nil. One that has surely grown
+// counts while it is open whether by more than the margin.
+func (m Measurement) slower() (worst *result.Row) {
+	for i, r := range m {
+		grown := r.Verdict == stats.Worse || r.Verdict == stats.Inconclusive && r.Low > 1
+		if r.Unit == result.Time && grown && (worst == nil || r.Ratio > worst.Ratio) {
+			worst = &m[i]
+		}
+	}
+	return worst
+}
+
+// best returns the time that is better by most, or else the bytes that have fallen most.
+func (m Measurement) best() result.Row {
+	rank := func(r result.Row) int {
+		switch {
+		case r.Verdict == stats.Better && r.Unit == result.Time:
+			return 0
+		case r.Verdict == stats.Better:
+			return 1
+		case r.Unit == result.Bytes:
+			return 2
+		}
+		return 3
+	}
+	return slices.MinFunc(m, func(x, y result.Row) int { return cmp.Or(rank(x)-rank(y), cmp.Compare(x.Ratio, y.Ratio)) })
+}
+
+// deciding returns the change in a unit, with its interval, for the benchmark that
+// the judgement names.
+func (m Measurement) deciding(unit string) string {
+	if len(m) == 0 {
+		return "-"
+	}
+	named := m.best()
+	if slower := m.slower(); slower != nil {
+		named = *slower
+	}
+	for _, r := range m {
+		if r.Unit == unit && r.Name == named.Name && r.Package == named.Package {
+			return r.Change() + " (" + r.Interval() + ")"
+		}
+	}
+	return "-"
+}

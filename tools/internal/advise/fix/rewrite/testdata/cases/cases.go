@@ -1,0 +1,175 @@
+// Package cases has the comment "fix" at each line to rewrite, and "no:" with a
+// part of the reason at each to leave. Its test holds for both versions.
+package cases
+
+import (
+	"bufio"
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/ioutil"
+	"math"
+)
+
+// HTMLPage keeps its comment.
+func HTMLPage(w io.Writer, n int) (string, error) {
+	var buf bytes.Buffer // fix
+	fmt.Fprint(&buf, n)
+	if n < 0 {
+		buf = bytes.Buffer{}
+	}
+	_, err := w.Write(buf.Bytes())
+	return buf.String(), err
+}
+
+func sized(n uint) string {
+	buf := bytes.NewBuffer(make([]byte, 0, n+math.MaxInt8)) // fix
+	other := new(bytes.Buffer)                              // fix
+	buf.WriteString("a")
+	buf.WriteTo(other)
+	return other.String()
+}
+
+type row []int
+
+func distance(n int) (sum int) {
+	above, here := make([]int, n), make(row, n+1) // fix
+	for i := range above {
+		sum += above[i] + here[i]
+		above[i], here[i] = 1, 2
+	}
+	return sum
+}
+
+func capacities(n int) (int, int, int) {
+	a := make([]byte, n)      // fix
+	b := make([]byte, 0, n)   // fix
+	c := make([]byte, 1, n+1) // fix
+	return cap(a), cap(b), cap(c)
+}
+
+type parser struct {
+	src   string
+	words []string
+	table [64]int
+}
+
+func (p *parser) split() { p.table[0]++; p.words = append(p.words, p.src) }
+
+func parse(src string) ([]string, int) {
+	p := &parser{src: src} // fix
+	p.split()
+	var q parser // fix
+	q.split()
+	r := parser{ // fix
+		src: q.src,
+	}
+	r.split()
+	whole := r
+	return p.words, p.table[0] + q.table[0] + whole.table[0]
+}
+
+func header(r io.Reader) byte {
+	var head [512]byte // fix
+	r.Read(head[:])
+	return head[len(head)-1]
+}
+
+func pack(w io.Writer, r io.Reader) error {
+	zw := gzip.NewWriter(w) // fix
+	zw.Name = "name"
+	if _, err := io.Copy(zw, r); err != nil { // fix
+		return err
+	}
+	return zw.Close()
+}
+
+func unpack(r io.Reader) (string, error) {
+	zr, err := gzip.NewReader(r) // fix
+	if err != nil {
+		return "", err
+	}
+	text, err := ioutil.ReadAll(zr) // fix
+	return zr.Name + string(text), err
+}
+
+func others(w io.Writer, level int) error {
+	fw, _ := flate.NewWriter(w, flate.BestSpeed) // fix
+	defer fw.Close()
+	zw, err := zlib.NewWriterLevel(fw, level) // fix
+	if err != nil {
+		return err
+	}
+	return zw.Close()
+}
+
+func lines(w io.Writer, r io.Reader) error {
+	br := bufio.NewReader(r)        // fix
+	bw := bufio.NewWriterSize(w, 8) // fix
+	line, err := br.ReadSlice('\n')
+	if write(bw, line); err != nil {
+		return err
+	}
+	return bw.Flush()
+}
+
+func write(w *bufio.Writer, line []byte) { w.Write(line) }
+
+func kept(n int) []byte {
+	return make([]byte, n) // no: may be returned
+}
+
+func looped(n int) {
+	for range n {
+		b := make([]byte, n) // no: in a loop
+		b[0]++
+	}
+}
+
+func null() ([]byte, error) {
+	var buf bytes.Buffer // no: whether its Bytes are nil
+	return json.Marshal(buf.Bytes())
+}
+
+func room() int {
+	var buf bytes.Buffer // no: capacity
+	return buf.Cap()
+}
+
+func empty(n int) bool {
+	b := make([]byte, n) // no: whether it is nil
+	return b == nil
+}
+
+func local(n int) int {
+	type cell struct{ n int }
+	cells := make([]cell, n) // no: cannot be named
+	return len(cells)
+}
+
+func shadow(p *parser) {
+	if p != nil {
+		p := &parser{src: p.src} // no: made from the variable
+		p.split()
+	}
+}
+
+func late(r io.Reader) {
+	zr := flate.NewReader(r) // no: after Close
+	zr.Close()
+	zr.Read(nil)
+}
+
+func unchecked(r io.Reader) {
+	zr, _ := gzip.NewReader(r) // no: does not return its error
+	zr.Read(nil)
+}
+
+func seeded(data []byte) string {
+	buf := bytes.NewBuffer(data) // no: no mechanical rewrite
+	return buf.String()
+}
