@@ -99,8 +99,6 @@ func (t *Tracer) change(s *State, c *Call, i int) {
 				}
 			}
 		}
-	case c.Has(model.ReadsSizes) && arg.Type != nil && (strings.HasSuffix(arg.Type.Name, "int32") || strings.HasSuffix(arg.Type.Name, "int64")):
-		t.forget(s, arg, c.At, Input)
 	case c.Dynamic || i > 0 && (c.Virtual || c.Pkg == t.pkg.Path()):
 		t.offer(s, arg, c.At)
 	default:

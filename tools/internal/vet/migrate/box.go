@@ -132,7 +132,7 @@ func (d *draft) rewriteValue(c inspector.Cursor) {
 	switch kind := c.ParentEdgeKind(); {
 	case kind == edge.ExprStmt_X || kind == edge.DeferStmt_Call || kind == edge.GoStmt_Call:
 	case misses && isBox && !hasNil(d.elem):
-		d.fail("it has no New, and a %s cannot be nil at %s", d.describe(d.elem), d.where(e))
+		d.fail("it has no New, and its type %s has no nil to tell a miss by, at %s", d.describe(d.elem), d.where(e))
 	case misses && !isBox && (!asserted || !d.commaOK(assert)):
 		d.fail("it has no New, and the Get at %s is in no form that can tell a miss", d.where(e))
 	case asserted && assert.Type != nil && identical(d.TypesInfo.TypeOf(assert.Type), d.elem) && d.dropAssertion(c, assert):

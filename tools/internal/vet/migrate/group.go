@@ -306,6 +306,9 @@ func (g *grouper) selection(c inspector.Cursor, e ast.Expr) {
 	switch name, parent := c.Node().(*ast.SelectorExpr).Sel.Name, c.Parent(); {
 	case name == "Get" && c.ParentEdgeKind() == edge.CallExpr_Fun:
 		g.note(e, func(p *group) { p.gets = append(p.gets, parent) })
+		if name := g.assignee(parent); name != nil && name.Name != "_" {
+			g.join(e, g.TypesInfo.ObjectOf(name)) // pools that fill one variable hold one type
+		}
 	case name == "Put" && c.ParentEdgeKind() == edge.CallExpr_Fun:
 		g.note(e, func(p *group) { p.puts = append(p.puts, parent) })
 	case name == "New" && c.ParentEdgeKind() == edge.AssignStmt_Lhs:

@@ -89,7 +89,7 @@ var table = map[string][]row{
 	"context":         {has(Holds|HoldsAll|Immutable, "WithValue"), has(Timeout, "Context.Done"), has(Spawns, "AfterFunc"), has(ReadsOnly, "*")},
 	"crypto/cipher":   {has(Appends, "AEAD.Seal AEAD.Open")},
 	"crypto/rand":     {has(Fills, "Read")},
-	"encoding/binary": {has(ReadsSizes, "Read"), has(Bounded, "*.Append*")},
+	"encoding/binary": {has(Bounded, "*.Append*")},
 	"encoding/gob":    codec,
 	"encoding/json":   codec,
 	"encoding/xml":    codec,

@@ -2,6 +2,7 @@ package across
 
 import (
 	"bytes"
+	"sync"
 
 	"cases/lib"
 )
@@ -108,4 +109,16 @@ func LongFunction(n int) []byte {
 	b := blocks.Get()
 	defer blocks.Put(b)
 	return lib.Pad(b[:0], n) // want escape
+}
+
+var others = sync.Pool{New: func() any { return new(lib.Writer) }}
+
+func TrustsAnothersReset(n int) int {
+	w := others.Get().(*lib.Writer)
+	defer others.Put(w)
+	w.Reset()
+	if n > 0 {
+		w.Options = n
+	}
+	return w.Options
 }

@@ -117,3 +117,6 @@ func Pad(b []byte, n int) []byte {
 	}
 	return b
 }
+
+// Reset leaves Options, which are this type's own affair.
+func (w *Writer) Reset() { w.mode = 0 }

@@ -1,0 +1,51 @@
+// Package unsureshape has pools that hold several types or sizes on purpose.
+package unsureshape
+
+import (
+	"io"
+	"sync"
+)
+
+var classes [2]sync.Pool
+
+func init() {
+	classes[0].New = func() any { return new([8]byte) }
+	classes[1].New = func() any { return new([16]byte) }
+}
+
+func OneTypeAClass() {
+	classes[0].Put(classes[0].Get().(*[8]byte))
+	classes[1].Put(classes[1].Get().(*[16]byte))
+}
+
+var mixed = sync.Pool{New: func() any { return new(int) }}
+
+func AsksForAnInterface() {
+	v := mixed.Get()
+	if c, ok := v.(io.Closer); ok {
+		c.Close()
+	}
+	mixed.Put(v)
+}
+
+type Codec struct{ Spare sync.Pool }
+
+func (c *Codec) NewIsSetElsewhere() { c.Spare.Put(c.Spare.Get().(*int)) }
+
+var long = sync.Pool{New: func() any { return new(make([]byte, 64)) }}
+
+func CutToACount(r io.Reader) {
+	p := long.Get().(*[]byte)
+	n, _ := r.Read(*p)
+	*p = (*p)[:n]
+	long.Put(p) // want wrong-shape
+}
+
+var fixed = sync.Pool{New: func() any { return new(make([]byte, 64)) }}
+
+func OfAnyLength(r io.Reader, n int) {
+	p := fixed.Get().(*[]byte)
+	io.ReadFull(r, *p)
+	*p = make([]byte, n)
+	fixed.Put(p) // want wrong-shape
+}
