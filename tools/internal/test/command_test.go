@@ -27,7 +27,7 @@ func TestCases(t *testing.T) {
 	if want := []test.Test{{Package: failing, Name: "TestAfterFirst"}, {Package: failing, Name: "TestAfterFirst/inner"}, {Package: failing, Name: "TestRace"}}; !slices.Equal(r.Failed, want) {
 		t.Errorf("failed: %v, want %v", r.Failed, want)
 	}
-	if want := []test.Test{{Package: reuse, Name: "TestAllocations"}, {Package: reuse, Name: "TestValueComesBack"}}; !slices.Equal(r.Excused, want) {
+	if want := []test.Test{{Package: reuse, Name: "TestAllocations"}, {Package: reuse, Name: "TestSameValue"}, {Package: reuse, Name: "TestValueComesBack"}}; !slices.Equal(r.Excused, want) {
 		t.Errorf("excused: %v, want %v", r.Excused, want)
 	}
 	contains(t, out.Stderr, "ok  \texample.com/cases/correct", "the test's own message", "failing.TestRace()", "FAIL\t"+failing)

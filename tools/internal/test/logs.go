@@ -31,7 +31,8 @@ type incident struct {
 	pool, holds   string // the name of one of repool's pools, and the type of its values
 	route         []step // from the value to the memory, if it is not sure to own that
 	use, put, get stack
-	address, size int // of a racingUse
+	address, size int  // of a racingUse
+	retaken       bool // a Get followed the Put
 }
 
 // A step is a field that leads to memory.
@@ -83,11 +84,11 @@ func (l *logs) parse(text string) error {
 			l.lastTest[pkg] = f[1]
 		case len(f) == 6 && f[0] == "pool":
 			l.tallies = append(l.tallies, tally{f[1], f[2], parseStack(f[3]), atoi(f[4]), atoi(f[5])})
-		case len(f) == 10:
+		case len(f) == 11:
 			in := incident{
 				kind: f[0], wrote: f[0] == "write", pkg: pkg, test: f[1], pool: f[2], holds: f[3],
 				route: parseRoute(f[4]), use: parseStack(f[5]), put: parseStack(f[6]), get: parseStack(f[7]),
-				address: atoi(f[8]), size: atoi(f[9]),
+				address: atoi(f[8]), size: atoi(f[9]), retaken: f[10] == "true",
 			}
 			if in.kind == "read" || in.kind == "write" {
 				in.kind = lateUse

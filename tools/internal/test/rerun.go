@@ -88,6 +88,13 @@ func (s *session) compare(watched, usual *transcript) {
 	}
 }
 
+// expectedBack reports whether an incident is only a test's belief that Get
+// returned what it had put, which with pools as usual it does.
+func (s *session) expectedBack(in incident) bool {
+	name, _, _ := strings.Cut(in.test, "/")
+	return in.retaken && strings.HasSuffix(in.cause().file, "_test.go") && slices.Contains(s.result.Excused, Test{in.pkg, name})
+}
+
 // culprits returns the top-level tests that failed, or that ended the process.
 func (s *session) culprits(t *transcript) []string {
 	names := slices.DeleteFunc(failedTests(t.text), func(name string) bool { return strings.Contains(name, "/") })

@@ -88,15 +88,15 @@ func run(ctx context.Context, o Options, args testArgs) (*Result, error) {
 	if err := s.judge(ctx, failed); err != nil {
 		return nil, err
 	}
-	src, err := newSource(ctx, s.tools, s.args, s.logs.incidents)
-	if err != nil {
-		return nil, err
-	}
-	s.result.Findings = src.findings(explain(s.logs.incidents, s.races))
 	// A race at a Put fails its test, and that is no matter of reuse.
 	s.result.Excused = slices.DeleteFunc(s.result.Excused, func(t Test) bool {
 		return slices.ContainsFunc(s.races, func(r race) bool { return t == Test{r.pkg, r.test} })
 	})
+	src, err := newSource(ctx, s.tools, s.args, s.logs.incidents)
+	if err != nil {
+		return nil, err
+	}
+	s.result.Findings = src.findings(slices.DeleteFunc(explain(s.logs.incidents, s.races), s.expectedBack))
 	s.result.Pools = src.pools(s.logs.tallies)
 	return &s.result, broken
 }

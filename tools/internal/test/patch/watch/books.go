@@ -15,10 +15,11 @@ var books struct {
 	layouts layoutCache
 	steps   map[stepKey]*ownership
 
-	tallies map[tallyKey]*tally
-	uses    map[uint32]int // of each mark
-	logged  map[incident]bool
-	log     watchLog
+	tallies    map[tallyKey]*tally
+	takenAtPut map[uint32]uint32 // tally.taken at the latest of each of puts
+	uses       map[uint32]int    // of each mark
+	logged     map[incident]bool
+	log        watchLog
 }
 
 // A callStack holds return addresses, and then zeros.
@@ -79,6 +80,7 @@ func openBooks() *goroutineState {
 	books.Lock()
 	if !books.opened {
 		books.opened, books.folder = true, earlyGetenv("REPOOL_TEST_LOGS")
+		books.takenAtPut = make(map[uint32]uint32)
 		books.layouts, books.steps = make(layoutCache), make(map[stepKey]*ownership)
 		books.tallies, books.uses, books.logged = make(map[tallyKey]*tally), make(map[uint32]int), make(map[incident]bool)
 	}

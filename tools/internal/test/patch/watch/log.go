@@ -15,11 +15,12 @@ import (
 //	package IMPORTPATH
 //	test NAME
 //	pool NAME TYPE PLACE GETS PUTS
-//	read|write|put|race TEST POOL TYPE FIELDS USE PUT GET ADDRESS SIZE
+//	read|write|put|race TEST POOL TYPE FIELDS USE PUT GET ADDRESS SIZE RETAKEN
 //
 // PLACE, USE, PUT and GET are stacks: a line of function, file and line number
 // for each frame, parted by tabs. FIELDS is from an ownership. A race has no USE:
-// that is in the detector's report on one of the SIZE bytes at ADDRESS.
+// that is in the detector's report on one of the SIZE bytes at ADDRESS. RETAKEN
+// says that a Get followed the Put, and might have returned the value.
 type watchLog struct {
 	ready    bool     // package os is initialized
 	waiting  []func() // until then
@@ -115,7 +116,7 @@ func logIncident(in incident, test uint32) {
 		}
 		logLine(in.kind, *books.tests.value(test), put.pool.name, put.pool.typeName(), fields,
 			in.stack.String(), put.stack.String(), books.gets.value(put.get).stack.String(),
-			fmt.Sprint(in.probed.offset), fmt.Sprint(in.probed.size))
+			fmt.Sprint(in.probed.offset), fmt.Sprint(in.probed.size), fmt.Sprint(put.pool.taken != books.takenAtPut[m.put]))
 	}
 	if books.log.ready {
 		write()

@@ -17,6 +17,7 @@ type tally struct {
 	holds      reflect.Type // of the first value
 	gets, puts int          // since the last log
 	lastGet    uint32       // in books.gets
+	taken      uint32       // counts Gets, and is never reset
 }
 
 type tallyKey struct {
@@ -65,7 +66,7 @@ func watchGet(state *unsafe.Pointer, name string, create func() any) (x any, wat
 	p := poolOf(state, name, create, &call.stack)
 	call.pool = p.tally
 	get := books.gets.number(call)
-	p.gets, p.lastGet = p.gets+1, get
+	p.gets, p.taken, p.lastGet = p.gets+1, p.taken+1, get
 	if create == nil {
 		g.miss = get
 		tickClock()
@@ -136,10 +137,10 @@ func watchPut(state *unsafe.Pointer, name string, create func() any, x any) (wat
 		put.get = p.lastGet // its slice may have moved, or have a new pointer
 	}
 	w.put = books.puts.number(put)
-	if w.putAgain(addr) {
-		return true
+	if !w.putAgain(addr) {
+		books.takenAtPut[w.put] = p.taken
+		w.value(v)
 	}
-	w.value(v)
 	return true
 }
 

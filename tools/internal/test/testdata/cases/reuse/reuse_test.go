@@ -14,6 +14,16 @@ func TestAllocations(t *testing.T) {
 	}
 }
 
+func TestSameValue(t *testing.T) {
+	p := pool.Get().(*[64]int)
+	for range 100 {
+		if pool.Put(p); pool.Get() == p {
+			return
+		}
+	}
+	t.Errorf("%v never came back", p)
+}
+
 // Without reuse, this one ends the process.
 func TestValueComesBack(t *testing.T) {
 	var pool sync.Pool
