@@ -291,3 +291,77 @@ func TestIdleSlicesFollowWhatIsAsked(t *testing.T) {
 		}
 	}
 }
+
+func TestRoomThatIsAskedForButNotFilledHits(t *testing.T) {
+	movesMegabytes(t)
+	for _, pool := range []*repool.BufferPool{{}, {Wipe: true}, {Dirty: true}} {
+		for i := range 1000 {
+			b := pool.Get()
+			b.Grow(64 * kib)
+			if b.WriteString("small"); i == 0 {
+				b.Write(make([]byte, 32*kib))
+			}
+			pool.Put(b)
+		}
+		if s := pool.Stats(); s.Hits < 980 {
+			t.Errorf("too few hits: %+v", s)
+		}
+	}
+}
+
+func TestOneLargeAppendLeavesLittle(t *testing.T) {
+	movesMegabytes(t)
+	pool, piece := repool.SlicePool[byte]{Dirty: true, IdleTimeout: time.Hour}, make([]byte, 64*kib)
+	build := func() (misses uint64) {
+		before := pool.Stats()
+		var s []byte
+		for len(s) < 16*mib {
+			s = pool.Append(s, piece...)
+		}
+		pool.Put(s)
+		after := pool.Stats()
+		return after.Gets - after.Hits - (before.Gets - before.Hits)
+	}
+	if build(); pool.Stats().IdleBytes > 24*mib {
+		t.Errorf("one slice of 16 MiB left %d MiB", pool.Stats().IdleBytes/mib)
+	}
+	if build(); build() > 1 {
+		t.Error("the third one still misses")
+	}
+}
+
+func TestWarmPoolKeepsFewUnaskedValues(t *testing.T) {
+	movesMegabytes(t)
+	pool := repool.Pool[*object]{Dirty: true, IdleTimeout: time.Hour}
+	for range 5000 {
+		burst(2, pool.Get, pool.Put)
+	}
+	large := make([]byte, 4*mib)
+	for range 100 {
+		pool.Put(&object{data: large})
+	}
+	if idle := pool.Stats().Idle; idle > 8 {
+		t.Errorf("it holds %d values, after uses of two at a time", idle)
+	}
+}
+
+func TestReserveForBurstsIsNotReplaced(t *testing.T) {
+	movesMegabytes(t)
+	const timeout, size = 100 * time.Millisecond, 500
+	made := 0
+	pool := repool.Pool[map[int]int]{New: func() map[int]int { made++; return map[int]int{} }, Dirty: true, IdleTimeout: timeout}
+	for i := range 12 {
+		made = 0
+		start := time.Now()
+		burst(size, pool.Get, pool.Put)
+		if i > 0 && made > size/5 {
+			t.Fatalf("burst %d made %d of its %d values", i, made, size)
+		}
+		for time.Since(start) < timeout/3 {
+			pool.Put(pool.Get())
+		}
+		if time.Since(start) > timeout*2/3 {
+			t.Skip("the machine stalled, so values may rightly expire")
+		}
+	}
+}

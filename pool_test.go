@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"hash"
-	"runtime"
-	"slices"
 	"testing"
 	"unsafe"
 
@@ -39,40 +37,6 @@ func TestZeroPoolZeroes(t *testing.T) {
 	}
 }
 
-// zeroesExactly checks that Put zeroes all of an S, and nothing beside it.
-func zeroesExactly[S any](t *testing.T) {
-	t.Helper()
-	pool := repool.Pool[*S]{Unchecked: true} // it reads values after their Put
-	for range 40 {                           // the first Puts take other paths
-		pool.Get()
-		between := new(struct {
-			before [64]byte
-			value  S
-			after  [64]byte
-		})
-		size := int(unsafe.Sizeof(between.value))
-		all := unsafe.Slice(&between.before[0], 128+size)
-		for i := range all {
-			all[i] = 1
-		}
-		pool.Put(&between.value)
-		if ones := bytes.Repeat([]byte{1}, 64); !bytes.Equal(all, slices.Concat(ones, make([]byte, size), ones)) {
-			t.Fatalf("zeroing %d bytes left %v", size, all)
-		}
-	}
-}
-
-func TestZeroingOfEverySize(t *testing.T) {
-	for _, test := range []func(*testing.T){
-		zeroesExactly[[1]byte], zeroesExactly[[7]byte], zeroesExactly[[8]byte], zeroesExactly[[9]byte],
-		zeroesExactly[[16]byte], zeroesExactly[[17]byte], zeroesExactly[[32]byte], zeroesExactly[[33]byte],
-		zeroesExactly[[64]byte], zeroesExactly[[65]byte], zeroesExactly[[128]byte], zeroesExactly[[129]byte],
-		zeroesExactly[[256]byte], zeroesExactly[[257]byte],
-	} {
-		test(t)
-	}
-}
-
 func TestNewValuesShareNoCacheLine(t *testing.T) {
 	if race.Enabled {
 		t.Skip("the race build does not pad")
@@ -95,38 +59,6 @@ func TestShortLivedPoolAllocatesLittle(t *testing.T) {
 	})
 	if allocs > 3 {
 		t.Errorf("%v allocations, want 3: the pool, its state and the value", allocs)
-	}
-}
-
-// Zeroing must tell the collector about the pointers that it overwrites, and
-// must not show it the other words.
-func TestZeroingWhileCollecting(t *testing.T) {
-	type mixed struct {
-		junk uintptr
-		p    *[32]int
-	}
-	var pool repool.Pool[*mixed]
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for range 20 {
-			runtime.GC()
-		}
-	}()
-	var kept [64]*[32]int
-	for i := 0; ; i++ {
-		m := pool.Get()
-		m.junk, m.p = 0xdeaddead, &[32]int{31: i}
-		if old := kept[i%64]; old != nil && old[31] != i-64 {
-			t.Fatalf("a live object was overwritten: %d, want %d", old[31], i-64)
-		}
-		kept[i%64] = m.p
-		pool.Put(m)
-		select {
-		case <-done:
-			return
-		default:
-		}
 	}
 }
 

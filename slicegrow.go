@@ -1,6 +1,10 @@
 package repool
 
-import "github.com/repool/repool/internal/engine"
+import (
+	"github.com/repool/repool/internal/check"
+	"github.com/repool/repool/internal/engine"
+	"github.com/repool/repool/internal/sizeclass"
+)
 
 // Grow returns s with room for n more elements, as slices.Grow does. If that
 // takes new storage, the old goes to the pool as with Put, and the caller must
@@ -59,9 +63,19 @@ func (p *SlicePool[E]) larger(s []E, n int) []E {
 func (p *SlicePool[E]) outgrown(s []E, call string) {
 	switch {
 	case cap(s) == 0:
+	case !check.Enabled && !check.Watched && p.outgrownOnce(cap(s)):
+		a := p.ready()
+		a.Store.Count(&a.bins[sizeclass.Down(cap(s))], engine.Dropped)
 	case engine.Inline:
 		p.Put(s)
 	default:
 		p.putSlow(s, call)
 	}
+}
+
+// outgrownOnce reports whether large storage of this capacity is the first to be
+// outgrown lately. One huge slice should not leave every step of its growth behind.
+func (p *SlicePool[E]) outgrownOnce(capacity int) bool {
+	a := p.ready()
+	return capacity*elemSize[E]() > maxDoubledBytes && capacity <= a.maxLen && !a.Store.Repeats(&a.bins[sizeclass.Down(capacity)])
 }

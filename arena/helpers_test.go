@@ -76,8 +76,8 @@ func wantPanic(t *testing.T, f func(), parts ...string) {
 
 // A tagged is a type of its own for each A and B.
 type tagged[A, B any] struct {
-	tag [0]func(A, B)
-	n   *int
+	_ [0]func(A, B)
+	n *int
 }
 
 // A maker makes a value of one type, and returns a function that says if it is intact.

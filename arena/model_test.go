@@ -61,7 +61,7 @@ func mirrored[E comparable](encode func(int) E, decode func(E) int) func(*testin
 type odd [3]byte
 
 type wide struct {
-	pad  [2500]int64
+	_    [2500]int64
 	last *int
 }
 

@@ -56,19 +56,10 @@ func Append[S ~[]E, E any](a *Arena, s S, v ...E) S {
 		a.mustBeInUse()
 		return append(s, v...)
 	}
-	grown := Make[E](a, need, grownCap(cap(s), need, sizeOf[E]()))
+	// Outgrown storage stays until the arena ends, and doubling keeps the sum of it least.
+	grown := Make[E](a, need, max(need, 2*cap(s)))
 	copy(grown[copy(grown, s):], v)
 	return grown
-}
-
-// grownCap doubles a capacity, and adds a quarter to a large one. An arena keeps the
-// outgrown storage until it ends.
-func grownCap(old, need, size int) int {
-	const maxDoubled = 1 << 20
-	if old > maxDoubled/max(size, 1) {
-		return max(need, old+old/4)
-	}
-	return max(need, 2*old)
 }
 
 // Clone returns a copy of s, as slices.Clone does. It lasts until a is reset or put.

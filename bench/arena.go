@@ -21,7 +21,7 @@ type branch struct {
 }
 
 type leaf struct {
-	name  string
+	_     string
 	value float64
 }
 

@@ -180,28 +180,23 @@ func onePlainZeroed() []paired.Side {
 	}
 }
 
-// The pools of shortLived go here, so that neither side's is on the stack.
-var (
-	lastPool    *repool.Pool[*session]
-	lastStdPool *sync.Pool
-)
-
 // shortLived runs on one goroutine, in rounds that are long enough to include
 // collections.
 func shortLived() []paired.Side {
+	last := make([]any, 1) // each pool goes here, so that neither side's is on the stack
 	return []paired.Side{
 		{Name: "repool", Turn: withCollections, Run: func(n int) {
 			for range n {
 				p := &repool.Pool[*session]{New: func() *session { return new(session) }, Dirty: true}
 				p.Put(p.Get())
-				lastPool = p
+				last[0] = p
 			}
 		}},
 		{Name: "sync.Pool", Target: 0.8, Turn: withCollections, Run: func(n int) {
 			for range n {
 				p := &sync.Pool{New: newSession}
 				p.Put(p.Get())
-				lastStdPool = p
+				last[0] = p
 			}
 		}},
 	}

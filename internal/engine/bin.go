@@ -26,7 +26,7 @@ type binState[T any] struct {
 	borrows  atomic.Uint32 // Gets that found the bin empty and could borrow
 	next     *Bin[T]       // in the store's list; never changes
 	turnover turnover
-	_        [cacheLine - 80]byte // every P writes to it
+	_        [cacheLine - 88]byte // every P writes to it
 }
 
 // mayHave reports, without a lock, whether the caller's P could find a value.

@@ -6,7 +6,7 @@ import (
 	"github.com/repool/repool/internal/race"
 )
 
-// A bin awaits one Put for each of its recent Gets. Any other value is unasked: it
+// A bin awaits one Put for each of its Gets. Any other value is unasked: it
 // was made elsewhere, or grew out of another bin. A store keeps those only within
 // an allowance, which is enough to fill a pool in advance. Each sweep renews a part
 // of it, so unasked values add up to 12 MiB at most before the first ones expire.
@@ -22,6 +22,8 @@ type demand struct {
 	// the slow path, so the figure is off by at most one private stack for each P.
 	lent atomic.Int64
 
+	lastCall atomic.Uint32 // of Repeats
+
 	gets [lifespan + 1]uint64 // the bin's Gets at its last sweeps, oldest first; guarded by Store.mu
 }
 
@@ -32,10 +34,10 @@ func (p *PerP[T]) unreported() int64 {
 	return int64(p.counts.gets()-p.counts.puts()) - p.reportedLent
 }
 
-// awaits reports whether the bin is owed a Put, as an entered PerP sees it.
+// awaited returns the Puts that the bin is owed, as an entered PerP sees it.
 //
 //go:norace
-func (b *Bin[T]) awaits(p *PerP[T]) bool { return b.state.demand.lent.Load()+p.unreported() > 0 }
+func (b *Bin[T]) awaited(p *PerP[T]) int64 { return b.state.demand.lent.Load() + p.unreported() }
 
 // report adds a locked PerP's Gets and Puts to the bin's demand.
 //
@@ -62,16 +64,34 @@ func (b *Bin[T]) Lent() (n int64) {
 	return n
 }
 
-// age stops awaiting values that were lent longer ago than an idle one is kept. It
-// is given the bin's Gets so far, and called with all of the bin's PerPs locked.
+// age is told the bin's Gets so far, and the bytes that a sweep has found unused. A
+// value may be in use for any time, so a bin goes on awaiting it. But if much has come
+// that nobody used, old Gets were evidently never to be put, and it forgets them. It
+// is called with all of the bin's PerPs locked.
 //
 //go:norace
-func (d *demand) age(gets uint64) {
-	d.lent.Store(min(d.lent.Load(), int64(gets-d.gets[0])))
+func (d *demand) age(gets uint64, unused int64) {
+	if unused > unaskedAllowance {
+		d.lent.Store(min(d.lent.Load(), int64(gets-d.gets[0])))
+	}
 	for i := range lifespan {
 		d.gets[i] = d.gets[i+1]
 	}
 	d.gets[lifespan] = gets
+}
+
+// Repeats reports whether it has been called for b before, within an IdleTimeout.
+//
+//go:norace
+func (s *Store[T]) Repeats(b *Bin[T]) bool {
+	race.Disable()
+	if !b.Has(0) {
+		s.grow(b, 0)
+	}
+	now := s.sweeps.Load() + lifespan + 1 // so that 0 is long ago
+	repeats := now-b.state.demand.lastCall.Swap(now) <= lifespan
+	race.Enable()
+	return repeats
 }
 
 // allowUnasked reports whether to keep an unasked value of the given size. With a

@@ -329,20 +329,20 @@ func TestYoungStoreLosesNothingWhenItGrows(t *testing.T) {
 	}
 }
 
-func TestOldGetsAreNoLongerAwaited(t *testing.T) {
-	for sweeps, wantIdle := range map[int]int{lifespan + 1: 3, lifespan + 2: 0} {
-		s := newStore(1, Config{StackBytes: 1000})
-		for range 3 {
-			s.Get(&s.bins[0])
-		}
-		for range sweeps {
+func TestOldGetsAreAwaitedUntilTheyProveFalse(t *testing.T) {
+	s := newStore(1, Config{StackBytes: 1000, Unchecked: true})
+	for range 5 {
+		s.Get(&s.bins[0])
+	}
+	for _, wantIdle := range []int{2, 0} { // the first two expire unused
+		for range 2 * lifespan {
 			s.Sweep()
 		}
-		for range 5 {
+		for range 2 {
 			put(s, &value{size: unaskedAllowance + 1})
 		}
 		if got := s.Stats().Idle; got != wantIdle {
-			t.Errorf("%d sweeps after 3 Gets, %d of 5 values were kept, want %d", sweeps, got, wantIdle)
+			t.Errorf("%d of 2 values were kept, want %d", got, wantIdle)
 		}
 	}
 }

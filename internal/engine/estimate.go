@@ -11,13 +11,13 @@ import (
 // sweep, and for longer while it finds something to drop.
 //
 // Some storage cannot be seen at all, such as a map's. A store that has met any
-// replaces all its values once an IdleTimeout, if they have been used enough for
-// that to cost only one Get in getsPerReplacement.
+// replaces its values once an IdleTimeout, those that have been used enough for that
+// to cost only one of their Gets in getsPerReplacement.
 const (
-	measuredPuts       = 1024
-	measuredPutsOnDrop = 4096
+	measuredPuts       = 4096
+	measuredPutsOnDrop = 1 << 16
 	getsPerReplacement = 32
-	hiddenWeight       = 512 << 10 // assumed of an unasked value with storage that cannot be seen
+	hiddenWeight       = 128 << 10 // assumed of an unasked value with storage that cannot be seen
 )
 
 // An Estimate is what a value is seen to hold.
@@ -87,29 +87,50 @@ func (s *Store[T]) PutEstimated(b *Bin[T], it Item[T], e Estimate) {
 	race.Enable()
 }
 
-// turnoverDue reports, at a sweep, whether to let go of all idle values. If so, it
-// sees to those that are in use. They cannot be told from their replacements, so
-// it has a few times their number dropped at Put.
+// turnOver replaces, at a sweep, the values that may hold hidden storage.
+//
+// A shared list that keeps running out has only busy values, and all of them go. One
+// that does not holds a reserve for bursts, which waits until it has served as many.
+// Values in use cannot be told from their replacements, so a few times their number
+// are dropped at Put.
 //
 //go:norace
-func (s *Store[T]) turnoverDue(sweeps uint32) bool {
+func (s *Store[T]) turnOver(sweeps uint32) {
 	s.mu.Lock()
-	b := s.lastUsed
+	if b := s.lastUsed; b != nil {
+		t := &b.state.turnover
+		if t.toReplace.Store(0); t.metHidden.Load() && sweeps-t.sweep >= lifespan {
+			all := b.lockAll()
+			s.replace(b, all, sweeps)
+			unlockAll(all)
+		}
+	}
 	s.mu.Unlock()
-	if b == nil {
-		return false
-	}
+}
+
+//go:norace
+func (s *Store[T]) replace(b *Bin[T], all []PerP[T], sweeps uint32) {
 	t := &b.state.turnover
-	if t.toReplace.Store(0); !t.metHidden.Load() || sweeps-t.sweep < lifespan {
-		return false
+	gets, lent := uint64(0), b.state.demand.lent.Load()
+	for i := range all {
+		c := all[i].currentCounts()
+		gets += c.gets()
+		lent += int64(c.gets()-c.puts()) - all[i].reportedLent
 	}
-	st := s.Stats()
-	affordable := int64(st.Gets-t.gets)/getsPerReplacement - int64(st.Idle)
-	if affordable < 0 {
-		return false
+	affordable := int64(gets-t.gets) / getsPerReplacement
+	if affordable <= 0 {
+		return
 	}
-	t.gets, t.sweep = st.Gets, sweeps
+	for i := range all {
+		p := &all[i]
+		p.expireSlot(0)
+		if n, _ := p.idle(); p.drains == getsPerReplacement {
+			s.expireStack(p, 0)
+			s.expireShared(p, 0)
+			p.drains, affordable = 0, affordable-int64(n)
+		}
+	}
+	t.gets, t.sweep = gets, sweeps
 	t.metHidden.Store(false)
-	t.toReplace.Store(min(affordable, 4*int64(st.Gets-st.Puts)))
-	return true
+	t.toReplace.Store(min(affordable, 4*lent))
 }

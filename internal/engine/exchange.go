@@ -17,14 +17,14 @@ type placement struct {
 //
 //go:norace
 func (s *Store[T]) keep(b *Bin[T], p *PerP[T], it Item[T], how placement) bool {
-	asked := b.awaits(p)
+	asked := b.awaited(p) > 0
 	if asked {
 		p.largestAsked = max(p.largestAsked, how.weight)
 	} else if !s.allowUnasked(max(how.weight, p.largestAsked)) { // either may be the one too many
 		p.counts[Dropped]++
 		return false
 	}
-	if asked && !b.Parts && s.keepPrivate(p, it, how) {
+	if asked && !b.Parts && s.keepPrivate(b, p, it, how) {
 		return true
 	}
 
@@ -47,7 +47,7 @@ func (s *Store[T]) keep(b *Bin[T], p *PerP[T], it Item[T], how placement) bool {
 // after changing a full stack for an empty one.
 //
 //go:norace
-func (s *Store[T]) keepPrivate(p *PerP[T], it Item[T], how placement) bool {
+func (s *Store[T]) keepPrivate(b *Bin[T], p *PerP[T], it Item[T], how placement) bool {
 	open := s.fastPathAllowed() && !how.slowPath
 	if s.slots {
 		if open {
@@ -57,7 +57,7 @@ func (s *Store[T]) keepPrivate(p *PerP[T], it Item[T], how placement) bool {
 			return true
 		}
 	}
-	return p.push(it) || open && how.stacked <= s.maxStackedSize && s.emptyStack(p, how.stacked) && p.push(it)
+	return p.push(it) || open && how.stacked <= s.maxStackedSize && s.emptyStack(b, p, how.stacked) && p.push(it)
 }
 
 // take finds a value in the caller's PerP, or in another's shared list.
@@ -128,10 +128,7 @@ func (s *Store[T]) refill(bin *Bin[T], p, from *PerP[T]) (Item[T], bool) {
 		return Item[T]{}, false
 	}
 	n, bytes := s.stackLimits(p)
-	held := int64(b.bytes())
-	if s.uniformSize > 0 {
-		held = int64(b.n) * int64(max(b.valueSize, s.uniformSize))
-	}
+	held := s.held(b)
 	switch {
 	case b.age > 0 || bin.Parts || !s.fastPathAllowed() || p.measuring.on() || held > int64(s.busyStackBytes):
 		return s.takeOne(p, from)
@@ -148,11 +145,21 @@ func (s *Store[T]) refill(bin *Bin[T], p, from *PerP[T]) (Item[T], bool) {
 	if !ok {
 		return s.takeOne(p, from)
 	}
-	s.installStack(p, from.removeBatch(&from.shared), cellsFor(n, bytes, int(held)/b.n), credit)
+	s.installStack(bin, p, from.removeBatch(&from.shared), cellsFor(n, bytes, int(held)/b.n), credit)
 	if from != p && p.spare != nil {
 		from.recycle(p.emptyBatch(0, s.uniformSize)) // a P that only puts would otherwise allocate batches
 	}
 	return p.pop()
+}
+
+// held returns the bytes that a shared batch is thought to hold.
+//
+//go:norace
+func (s *Store[T]) held(b *batch[T]) int64 {
+	if s.uniformSize > 0 {
+		return int64(b.n) * int64(max(b.valueSize, s.uniformSize))
+	}
+	return int64(b.bytes())
 }
 
 // takeOne takes a value from the shared list of from, and counts a hit for p. Both

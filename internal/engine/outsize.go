@@ -17,7 +17,7 @@ import (
 // evidencePerDrop is large, that is too little for another drop, and the drops die
 // out. If fewer are, they multiply until no large value is left.
 //
-// When all values are large there is no evidence, so one is dropped on trial after
+// When all values are large there is no evidence, so a few are dropped on trial after
 // a sweep, and after every third while that leads to nothing. While they are seen to be little used, trials begin at once, and get
 // a quarter as frequent each time.
 const (
@@ -48,6 +48,8 @@ type sizeHistory struct {
 	puts        [sizeLevels]uint32 // at each
 	spent       [sizeLevels]uint32 // the evidence against each that is no longer counted
 	doubted     uint32             // Puts since the last trial that were not known to be full uses
+	leftLarge   uint32             // full uses whose values may still be about
+	trialsLeft  uint8              // of those that a sweep began
 	trialSweep  uint32             // the store's sweeps at the last trial
 	idleSweeps  uint8              // to let pass before the next trial
 	earlyTrials uint8              // since the last drop on evidence
@@ -101,20 +103,26 @@ func (s *Store[T]) judge(b *Bin[T], p *PerP[T], puts uint32, size int, use Use) 
 		smaller += n
 	}
 	evidence := int64(max(int32(smaller-h.spent[level]), -evidenceKept))
-	if evidence > evidenceKept {
-		evidence = min(evidence, max(evidenceKept, b.state.demand.lent.Load()/4))
-	}
+	lent := b.state.demand.lent.Load()
+	evidence = min(evidence, max(evidenceKept, lent/4))
 
+	// A use that looks small may have asked for the room all the same. It is believed
+	// only of as many values as full uses may have left behind.
+	believed := use == UseSmall && h.leftLarge > 0
 	switch {
 	case use == UseFull:
 		evidence -= fullUseWeight
-	case use == UseSmall && evidence >= evidencePerDrop:
-		drop = true // and full uses are seen for what they are, so this spends nothing
+		if int64(h.leftLarge) <= 16*lent {
+			h.leftLarge++
+		}
+	case believed && evidence >= evidencePerDrop:
+		drop = true
+		h.leftLarge--
 	case evidence >= evidencePerDrop:
 		evidence -= evidencePerDrop
 		drop, h.earlyTrials, h.idleSweeps = true, 0, 0
 	default:
-		if drop = h.trialDue(sweeps, use); use == UseSmall {
+		if drop = h.trialDue(sweeps, use, lent); believed {
 			evidence++
 		}
 	}
@@ -129,14 +137,17 @@ func (s *Store[T]) judge(b *Bin[T], p *PerP[T], puts uint32, size int, use Use) 
 // trialDue counts a doubtful Put, and reports whether to drop it on trial.
 //
 //go:norace
-func (h *sizeHistory) trialDue(sweeps uint32, use Use) bool {
+func (h *sizeHistory) trialDue(sweeps uint32, use Use, lent int64) bool {
 	switch h.doubted++; {
+	case h.trialsLeft > 0:
+		h.trialsLeft--
 	case use != UseUnknown && uint64(h.doubted) >= firstEarlyTrial<<(2*h.earlyTrials):
 		h.earlyTrials++
 	case sweeps-h.trialSweep <= uint32(h.idleSweeps) || h.doubted < putsPerTrial:
 		return false
 	default:
 		h.idleSweeps = min(h.idleSweeps+1, 2)
+		h.trialsLeft = uint8(min(int64(h.doubted/(2*putsPerTrial)), lent/8, 16))
 	}
 	h.doubted, h.trialSweep = 0, sweeps
 	return true

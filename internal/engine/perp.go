@@ -44,6 +44,7 @@ type PerP[T any] struct {
 	sharedLen    int
 	sharedBytes  int64
 	largestAsked int    // the most bytes in an awaited value that took the slow path since the last sweep
+	drains       uint32 // times that the shared list has run out, since its values were last replaced
 	counts       counts // up to the last tally
 	reportedLent int64  // the part of Gets less Puts that the bin's demand includes
 
@@ -51,7 +52,7 @@ type PerP[T any] struct {
 	// PerPs by a word, into the cache line of the next P's fast path.
 	older *PerP[T] // this P's part of the superseded array, until it has taken that over
 	index int      // of the P; never changes
-	_     [2]uint64
+	_     [1]uint64
 }
 
 // Cells points to the first cell of a batch.

@@ -22,6 +22,7 @@ func (p *PerP[T]) removeBatch(link **batch[T]) *batch[T] {
 	*link, b.next = b.next, nil
 	if p.shared == nil {
 		p.hasShared.Store(false)
+		p.drains = min(p.drains+1, getsPerReplacement)
 	}
 	p.sharedLen -= b.n
 	p.sharedBytes -= int64(b.bytes())

@@ -36,7 +36,7 @@ func cellsFor(n, bytes, size int) int {
 // size, and reports whether the budget allowed it.
 //
 //go:norace
-func (s *Store[T]) emptyStack(p *PerP[T], size int) bool {
+func (s *Store[T]) emptyStack(bin *Bin[T], p *PerP[T], size int) bool {
 	s.shareStack(p, p)
 	n, bytes := s.stackLimits(p)
 	want := bytes
@@ -49,7 +49,7 @@ func (s *Store[T]) emptyStack(p *PerP[T], size int) bool {
 		n = cellsFor(n, bytes, size)
 		b := p.emptyBatch(n, s.uniformSize)
 		b.valueSize = size
-		s.installStack(p, b, n, credit)
+		s.installStack(bin, p, b, n, credit)
 		p.wantedCredit = uint32(want)
 	}
 	return ok
@@ -59,12 +59,15 @@ func (s *Store[T]) emptyStack(p *PerP[T], size int) bool {
 // grow to n values and credit bytes.
 //
 //go:norace
-func (s *Store[T]) installStack(p *PerP[T], b *batch[T], n, credit int) {
+func (s *Store[T]) installStack(bin *Bin[T], p *PerP[T], b *batch[T], n, credit int) {
 	switch {
 	case b.capacity() < n:
 		n = 0 // let the next Put change it for one of the right size
 	case s.uniformSize > 0:
 		n = min(n, credit/max(b.valueSize, s.uniformSize))
+	}
+	if p.measuring.sweep != 0 { // the fast path cannot see what a value holds, so it gets no room for unasked ones
+		n = int(min(int64(n), int64(b.n)+max(bin.awaited(p), 0)+2))
 	}
 	p.private, p.cells, p.limit, p.credit = b, Cells(&b.cells[0]), uint32(n), uint32(credit)
 	p.setStackLen(b.n)

@@ -35,11 +35,8 @@ func (s *Store[T]) Sweep() (again bool) {
 	race.Disable()
 	// A Put that the sweep does not see finds awake unset, and asks for more sweeps.
 	s.awake.Store(false)
-	maxAge := lifespan
-	if s.turnoverDue(s.sweeps.Add(1)) {
-		maxAge = 0
-	}
-	if again = s.expire(maxAge, true); again {
+	s.turnOver(s.sweeps.Add(1))
+	if again = s.expire(lifespan, true); again {
 		s.renewAllowance(unaskedRenewal)
 	} else {
 		s.renewAllowance(unaskedAllowance)
@@ -70,17 +67,18 @@ func (s *Store[T]) expire(maxAge int, ageDemand bool) (left bool) {
 	for b := s.lastUsed; b != nil; b = b.state.next {
 		all := b.lockAll()
 		var gets uint64
+		var unused int64
 		for i := range all {
 			for p := &all[i]; p != nil; p = p.older {
 				s.expireStack(p, maxAge)
-				s.expireShared(p, maxAge)
+				unused += s.expireShared(p, maxAge)
 				left = p.expireSlot(maxAge) || left || p.private != nil || p.shared != nil
 				counts := p.currentCounts()
 				gets += counts.gets()
 			}
 		}
 		if ageDemand {
-			b.state.demand.age(gets)
+			b.state.demand.age(gets, unused)
 		}
 		unlockAll(all)
 	}
@@ -103,8 +101,10 @@ func (s *Store[T]) expireStack(p *PerP[T], maxAge int) {
 	}
 }
 
+// expireShared returns about how many bytes it let go of.
+//
 //go:norace
-func (s *Store[T]) expireShared(p *PerP[T], maxAge int) {
+func (s *Store[T]) expireShared(p *PerP[T], maxAge int) (bytes int64) {
 	for link := &p.shared; *link != nil; {
 		b := *link
 		if b.age++; b.age <= maxAge {
@@ -114,12 +114,14 @@ func (s *Store[T]) expireShared(p *PerP[T], maxAge int) {
 		p.removeBatch(link)
 		p.counts[expired] += uint64(b.n)
 		s.budget.give(b.bytes())
+		bytes += s.held(b)
 	}
 	if p.private == nil && p.shared == nil {
 		p.spare = nil
 	} else if p.spare != nil {
 		p.spare.next = nil // one is enough for the next private stack
 	}
+	return bytes
 }
 
 // Reclaim implements upkeep.Pool.

@@ -17,7 +17,7 @@ func wantMeasure[T any](t *testing.T, v T, extra int, wantHidden bool) {
 
 func TestMeasure(t *testing.T) {
 	type nested struct {
-		flag  bool
+		_     bool
 		text  string
 		pairs [2]struct{ numbers []int32 }
 		bytes.Buffer
