@@ -27,9 +27,11 @@ func TestSend(t *testing.T) {
 	}
 }
 
+var basketSize = 1000
+
 func BenchmarkSend(b *testing.B) {
 	for b.Loop() {
-		if err := Send(io.Discard, Basket(1000)); err != nil {
+		if err := Send(io.Discard, Basket(basketSize)); err != nil {
 			b.Fatal(err)
 		}
 	}

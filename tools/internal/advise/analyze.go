@@ -18,6 +18,7 @@ type options struct {
 	benchmarked []string // modules, which are the user's wherever their files lie
 	sourceDir   string
 	top         int
+	trials      int // with -fix, the number of benchmarks: a gain in one of them is worth a trial
 }
 
 // analyze turns evidence into advice.
@@ -30,6 +31,7 @@ func analyze(e *evidence, opt options) *Result {
 		r.Verdict, r.Summary = Idle, idle
 		return r
 	}
+	t.parts = float64(max(opt.trials, 1))
 	if t.cpu > 0 && t.winnable() < littleCost {
 		r.Verdict = Little
 		r.Summary = fmt.Sprintf("Little to win: allocation, collection, goroutines and dialling take only %s of CPU. "+
@@ -39,6 +41,11 @@ func analyze(e *evidence, opt options) *Result {
 	}
 
 	a, judged := rankWithDependencies(a, t)
+	if opt.trials > 0 && opt.top == defaultTop {
+		for opt.top < len(judged) && judged[opt.top].actionable() {
+			opt.top++
+		}
+	}
 	gain, share := r.listSites(judged, opt.top)
 	if !a.hasSite(func(s *site) bool { return s.own }) {
 		r.note("None of the profiled code looks like yours. Name your module with -own.")

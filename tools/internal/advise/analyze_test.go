@@ -1,6 +1,8 @@
 package advise
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -197,6 +199,25 @@ func TestAHugeLineHidesNoOther(t *testing.T) {
 	if sites := r.Sites; !strings.Contains(sites[0].Why, "include line 2") || !strings.Contains(sites[1].Why, "50% of the bytes that the changes above leave") {
 		t.Errorf("%+v", sites)
 	}
+}
+
+func TestFixTriesWhatPaysInOneBenchmark(t *testing.T) {
+	cpu, _ := busyProfiles()
+	heap := heapProfile().alloc("main.kept:1", 1000, 9000*mib, 9000*mib)
+	for i := range 12 {
+		heap.alloc(fmt.Sprintf("main.f:%d", i), 1000, 100*mib, 0)
+	}
+	for trials, want := range map[int]int{0: 0, 12: 12} {
+		e := newEvidence()
+		if err := errors.Join(e.add(cpu.Profile), e.add(heap.Profile)); err != nil {
+			t.Fatal(err)
+		}
+		if got := analyze(e, options{top: defaultTop, trials: trials}).linesToFix(); len(got) != want {
+			t.Errorf("with %d benchmarks: %v", trials, got)
+		}
+	}
+	wantRefusal(t, "-fix needs -bench", "-fix", heap.file(t))
+	wantRefusal(t, "need -fix", "-diff", "-bench", ".")
 }
 
 func TestSlicesOfOneValueAreOneChange(t *testing.T) {

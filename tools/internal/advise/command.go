@@ -32,6 +32,7 @@ Examples:
   repool advise -bench Encode -fix ./codec`
 
 const (
+	defaultTop       = 10
 	defaultLiveTime  = 30 * time.Second
 	defaultBenchTime = 2 * time.Second
 
@@ -59,7 +60,7 @@ func Command() *cli.Command {
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Minute, Usage: "with -bench, give up on a package after this `TIME`"},
 			&cli.StringSliceFlag{Name: "own", Usage: "count the packages below import `PATH` as yours (default: all but the standard library and dependencies)"},
 			&cli.StringFlag{Name: "source", Value: ".", Usage: "look below `DIR` for source that was built elsewhere"},
-			&cli.IntFlag{Name: "top", Value: 10, Usage: "list at most `N` lines"},
+			&cli.IntFlag{Name: "top", Value: defaultTop, Usage: "list at most `N` lines"},
 			&cli.StringSliceFlag{Name: "H", Usage: "send a `HEADER` to the pprof pages; @FILE has one on each line"},
 			&cli.BoolFlag{Name: "k", Usage: "do not check TLS certificates"},
 			&cli.StringFlag{Name: "o", Usage: "save the result in `FILE`, for repool report"},
@@ -157,6 +158,9 @@ func gather(ctx context.Context, cmd *cli.Command) (*Result, error) {
 		benchmarks = newBenchmarkRun(cmd)
 		input = fmt.Sprintf("benchmarks matching %s in %s", benchmarks.pattern, abridge(benchmarks.packages))
 		opt.benchmarked, err = benchmarks.profile(ctx, e)
+		if cmd.Bool("fix") {
+			opt.trials = benchmarks.count
+		}
 	case !slices.ContainsFunc(args, isAddress):
 		input, err = fromFiles(cmd, e)
 	default:

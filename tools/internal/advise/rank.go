@@ -26,7 +26,7 @@ func rank(a *attribution, t totals) []judgement {
 		if j.actionable() && j.stray(t) {
 			j.pattern = minor
 		}
-		if j.actionable() && j.gain < minGain && (t.cpu >= float64(firmCPUTime) || j.share < minShare) {
+		if j.actionable() && j.gain*t.parts < minGain && (t.cpu >= float64(firmCPUTime) || j.share*t.parts < minShare) {
 			// One huge line hides the next ones, which show once it is mended.
 			if left < 0.5 && j.share >= minNext*left && j.share*t.bytes >= t.noise {
 				j.next = min(j.share/left, 1)

@@ -30,6 +30,7 @@ type totals struct {
 	allocTime time.Duration // 0 if unknown
 	cpu       float64       // 0 if there is too little of it to go by
 	costs     [numCosts]float64
+	parts     float64 // a line is worth changing if it would be in one of so many equal parts of the work
 }
 
 // winnable returns the share of CPU that reuse could save at most.

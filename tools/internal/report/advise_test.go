@@ -8,6 +8,7 @@ import (
 
 	"github.com/repool/repool/tools/browsertest"
 	"github.com/repool/repool/tools/internal/advise"
+	"github.com/repool/repool/tools/internal/advise/fix"
 	"github.com/repool/repool/tools/internal/saved"
 )
 
@@ -19,6 +20,7 @@ func adviseResults(t *testing.T) (before, after string) {
 				File: "api.go", Line: 12, Function: "main.f" + markup, Share: 0.6, Size: 4096, Gain: 0.25, Advice: advise.Pool,
 				Why: "It is\x1b[2J garbage.", Source: "</code>" + markup, Snippet: "func f() {\n\tg()\n}\n",
 			}},
+			Fix: &fix.Result{Written: true, Diff: "+" + markup, Lines: []fix.Line{{File: "api.go", Line: 13, Advice: advise.Pool, Kept: true, Why: markup}}},
 			Flame: &advise.Flame{Function: "all", Bytes: 1000, Calls: []*advise.Flame{
 				{Function: "main.f" + markup, Bytes: 600, Own: true, Calls: []*advise.Flame{{Function: "compress/flate.NewWriter", Bytes: 300}, nil}},
 				{Function: "too.large", Bytes: 9000},
@@ -30,7 +32,7 @@ func adviseResults(t *testing.T) (before, after string) {
 
 func TestAdviceAsText(t *testing.T) {
 	before, after := adviseResults(t)
-	wantLines(t, shown(t, before), "Much to win.", "1. pool api.go:12 main.f", "60% of bytes, typically 4 KiB, wins at most 25% of CPU", "func f() { g() }")
+	wantLines(t, shown(t, before), "Much to win.", "1. pool api.go:12 main.f", "60% of bytes, typically 4 KiB, wins at most 25% of CPU", "func f() { g() }", "Changed 1 of 1", "api.go:13 pool yes")
 	wantLines(t, shown(t, before, after), "before after CPU in allocation 20% 2.0%", "== after == Little to win.")
 	wantLines(t, shown(t, before, after, "-format", "json"), `"version": 1`, `"verdict": "little"`)
 }
@@ -39,7 +41,7 @@ func TestAdvicePage(t *testing.T) {
 	before, after := adviseResults(t)
 	tab := browsertest.Open(t, shown(t, before, after, "-format", "html"))
 	tab.Screenshot("advise-two-files")
-	if text := tab.Texts("main")[0]; strings.Count(text, markup) != 4 || len(tab.Texts("img")) > 0 {
+	if text := tab.Texts("main")[0]; strings.Count(text, markup) != 6 || len(tab.Texts("img")) > 0 {
 		t.Errorf("the names and the source did not stay text:\n%s", text)
 	}
 	wantWidths := func(when string, want ...float64) {
