@@ -111,6 +111,11 @@ func (sf *sourceFinder) buildingCall(s nodeSample, recursive map[string]bool) *f
 			builder = i
 		}
 	}
+	// Scratch memory below a recursive function is no part of what that builds.
+	if f, end := sf.journey(stack, s.at); f&linked == 0 && sf.locate(maker) != nil &&
+		!slices.ContainsFunc(stack[s.at:end+1], func(f *frame) bool { return recursive[f.name] }) {
+		builder = -1
+	}
 	hasCaller := func(i int) bool { return i+1 < len(stack) && stack[i+1].besides(maker) }
 	if builder < 0 {
 		links := false

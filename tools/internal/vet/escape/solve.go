@@ -96,7 +96,7 @@ func (a *analysis) solve(ctx context.Context) error {
 	for {
 		a.changed = false
 		// The frames that a settling pass adds have not had their chance yet.
-		for i, settle := 0, len(a.frames); i < len(a.frames) && !(a.settling && i == settle); i++ {
+		for i, settle := 0, len(a.frames); i < len(a.frames) && (!a.settling || i < settle); i++ {
 			a.frame = a.frames[i]
 			for _, block := range a.frame.fn.Blocks {
 				for _, a.instr = range block.Instrs {

@@ -18,7 +18,7 @@ var workloads = map[string]func(){
 	"helper": helper, "field": field, "wrapper": wrapper, "private": private,
 	"gzip": compress, "made": madeByHelper, "image": picture,
 	"map": inMap, "list": inList, "dropped": dropped, "decoder": decoder,
-	"tree": tree, "rows": rows, "lone": lone,
+	"tree": tree, "rows": rows, "lone": lone, "deep": func() { descend(3) },
 	"vendored": func() { squeeze.Sum(100 << 10) },
 }
 

@@ -77,3 +77,16 @@ func lone() {
 		ring[i%16] = &node{} // lone: leave
 	}
 }
+
+func descend(depth int) {
+	if depth > 0 {
+		descend(depth - 1)
+	}
+	for range 1000 {
+		scribble()
+	}
+}
+
+func scribble() {
+	io.Discard.Write(make([]byte, 100)) // deep: leave
+}
