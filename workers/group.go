@@ -83,7 +83,8 @@ func (g *Group) SetLimit(n int) {
 //
 // The group's own tasks may call Go. Where they would all be left waiting for
 // each other at the limit, the last call returns at once, and its task starts
-// when the limit allows.
+// when the limit allows. In a group from [Pool.Group], so does a call from a task
+// that one of the group's waits for, through futures, Maps or other groups.
 func (g *Group) Go(task func() error) {
 	if p := g.pool(); g.valid(p, task) && (g.claim() || g.waitForSlot(p, task)) {
 		g.start(p, task)
@@ -154,8 +155,8 @@ func (g *Group) claim() bool {
 func (g *Group) waitForSlot(p *Pool, task func() error) bool {
 	self := p.workers.Self()
 	if self != nil && self.Task.scope == &g.tasks {
-		if !g.members.beginWait(g.limit.Load()-1, task) {
-			p.deferred.Add(1)
+		if !g.members.beginWait(g.limit.Load() - 1) {
+			g.deferTask(p, task)
 			return false
 		}
 		defer g.members.endWait()
@@ -164,12 +165,25 @@ func (g *Group) waitForSlot(p *Pool, task func() error) bool {
 	case p.shared:
 		g.slots.Wait(nil, g.claim)
 	case self != nil:
-		p.waits.wait(self, &g.tasks, g.claim, nil)
+		if !p.waits.waitAtLimit(self, &g.tasks, g.claim) {
+			g.deferTask(p, task)
+			return false
+		}
 	case !g.slots.Wait(p.closing, g.claim):
 		g.fail(ErrClosed)
 		return false
 	}
 	return true
+}
+
+// deferTask leaves task to take over the next slot that comes free.
+func (g *Group) deferTask(p *Pool, task func() error) {
+	p.deferred.Add(1)
+	g.members.addDeferred(task)
+	if g.claim() { // one has come free meanwhile
+		g.finish(nil)
+		p.waits.refused(&g.tasks)
+	}
 }
 
 // start hands a claimed task to the pool.
@@ -205,6 +219,10 @@ func (g *Group) finish(err error) {
 		return
 	}
 	g.finished.Add(1)
+	if g.members.anyDeferred.Load() && g.claim() { // deferTask came too soon to see the slot
+		g.finish(nil)
+		return
+	}
 	g.slots.Signal()
 	if g.waiters.Watched() && g.empty() {
 		g.waiters.Signal()
@@ -226,4 +244,4 @@ func (g *Group) active() int64 {
 	return g.added.Load() - finished
 }
 
-func (g *Group) empty() bool { return g.active() == 0 }
+func (g *Group) empty() bool { return !g.members.anyDeferred.Load() && g.active() == 0 }

@@ -179,8 +179,8 @@ func (m *mapping[T, R]) receive(in <-chan T) (v T, open, received bool) {
 // receiveInTask is the wait of receive for a loop that holds a place, and lends it.
 func (m *mapping[T, R]) receiveInTask(self *park.Worker[workerTask], in <-chan T) (v T, open, received bool) {
 	ws := &m.pool.waits
-	w := ws.begin(self, &m.tasks, m.ahead[0].ready)
-	if w == nil {
+	w := newWaiter(self, &m.tasks, m.ahead[0].ready)
+	if !ws.begin(w) {
 		return v, false, false
 	}
 	select {

@@ -6,8 +6,8 @@ import (
 )
 
 // memberCalls keeps a group's own tasks from all waiting, in Go, for each other's
-// slots. The last that would wait leaves its task here instead. The zero value
-// is ready.
+// slots. The last that would wait leaves its task here instead, as does a caller
+// that a member waits for. The zero value is ready.
 type memberCalls struct {
 	anyDeferred atomic.Bool // written under mu
 
@@ -17,23 +17,28 @@ type memberCalls struct {
 }
 
 // beginWait counts the caller as waiting until endWait, if that leaves one of the
-// group's limit of tasks free to finish. If not, it defers task and reports false.
-func (m *memberCalls) beginWait(limit int64, task func() error) bool {
+// group's limit of tasks free to finish. If not, it reports false.
+func (m *memberCalls) beginWait(limit int64) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.waiting+1 < limit {
-		m.waiting++
-		return true
+	if m.waiting+1 >= limit {
+		return false
 	}
-	m.deferred = append(m.deferred, task)
-	m.anyDeferred.Store(true)
-	return false
+	m.waiting++
+	return true
 }
 
 func (m *memberCalls) endWait() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.waiting--
+}
+
+func (m *memberCalls) addDeferred(task func() error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.deferred = append(m.deferred, task)
+	m.anyDeferred.Store(true)
 }
 
 // takeDeferred removes the oldest deferred task, or returns nil.

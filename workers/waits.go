@@ -34,7 +34,8 @@ type waits struct {
 	backlog
 	idle     map[*scope]struct{}      // scopes that are left with reserved places
 	onOlder  int64                    // waiters for an older scope than their own, other than keepers
-	searches uint64                   // calls of lenderFor
+	atLimit  int                      // waiters that have atLimit set
+	searches uint64                   // the latest mark for scope.search
 	vacating int64                    // what unlock adds to vacated
 	finisher *park.Worker[workerTask] // the caller of finished, until it has a place again
 }
@@ -42,16 +43,21 @@ type waits struct {
 // A waiter is one wait by one of the pool's tasks.
 type waiter struct {
 	// Fixed.
-	worker *park.Worker[workerTask]
-	from   *scope // of the waiting task; nil for a plain one
-	on     *scope
-	ready  func() bool // reports whether the wait is over, and may claim what it was for
+	worker  *park.Worker[workerTask]
+	from    *scope // of the waiting task; nil for a plain one
+	on      *scope
+	ready   func() bool // reports whether the wait is over, and may claim what it was for
+	atLimit bool        // breakCycles may end it
 
 	// Guarded by waits.mu. The worker may read them once it has been resumed.
 	onOlder  bool // counted in waits.onOlder
 	keeper   bool // counted in on.keepers
 	enqueued bool // the wait is over, and the worker has asked for a free place
 	removed  bool // it has its place, and no longer counts
+}
+
+func newWaiter(self *park.Worker[workerTask], on *scope, ready func() bool) *waiter {
+	return &waiter{worker: self, from: self.Task.scope, on: on, ready: ready}
 }
 
 func (ws *waits) init(p *Pool) {
@@ -71,10 +77,10 @@ func (ws *waits) unlock() {
 
 // wait lends the place of the caller, self, to s until ready reports true or
 // cancel is closed, and reports whether ready came first. It returns with a place.
-// cancel must be nil if ready claims anything.
+// ready must claim nothing.
 func (ws *waits) wait(self *park.Worker[workerTask], s *scope, ready func() bool, cancel <-chan struct{}) bool {
-	w := ws.begin(self, s, ready)
-	if w == nil {
+	w := newWaiter(self, s, ready)
+	if !ws.begin(w) {
 		return true
 	}
 	select {
@@ -88,35 +94,43 @@ func (ws *waits) wait(self *park.Worker[workerTask], s *scope, ready func() bool
 	}
 }
 
-// begin is the first half of wait. It returns nil if ready has reported true.
-// Otherwise call end after a receive from self.Resumed, or else interrupt.
-func (ws *waits) begin(self *park.Worker[workerTask], s *scope, ready func() bool) *waiter {
-	w := &waiter{worker: self, from: self.Task.scope, on: s, ready: ready}
+// begin is the first half of wait. It reports false if the wait is over already.
+// Otherwise call end after a receive from the worker's Resumed, or else interrupt.
+func (ws *waits) begin(w *waiter) bool {
+	s := w.on
 	ws.mu.Lock()
 	defer ws.unlock()
 	s.watched.Store(true)
-	if ready() {
+	if w.ready() {
 		ws.update(s)
-		return nil
+		return false
 	}
 	ws.add(w)
-	self.Detach()
+	w.worker.Detach()
 	ws.reserve(s, 1)
 	ws.sort()
+	ws.breakCycles(w)
 	ws.assign(s, true)
-	return w
+	return true
 }
 
 // interrupt ends a wait that may not be over, and returns with a place.
 func (ws *waits) interrupt(w *waiter) {
 	ws.mu.Lock()
-	if !w.removed && ws.resume(w) {
-		w.on.unlist(w)
-		ws.assign(w.on, true)
+	if !w.removed {
+		ws.endEarly(w)
 	}
 	ws.unlock()
 	<-w.worker.Resumed()
 	ws.end(w)
+}
+
+// endEarly finds w a place, whether or not it is ready.
+func (ws *waits) endEarly(w *waiter) {
+	if ws.resume(w) {
+		w.on.unlist(w)
+		ws.assign(w.on, true)
+	}
 }
 
 // end finishes the wait of a worker that has been given a place.
@@ -138,6 +152,9 @@ func (ws *waits) add(w *waiter) {
 	s.waiters = append(s.waiters, w)
 	ws.waiting.Add(1)
 	ws.vacating++
+	if w.atLimit {
+		ws.atLimit++
+	}
 	switch {
 	case w.from == s:
 		s.running.Add(-1) // a member at its group's limit has no place to leave to others
@@ -156,6 +173,9 @@ func (ws *waits) add(w *waiter) {
 func (ws *waits) remove(w *waiter) {
 	w.removed = true
 	ws.waiting.Add(-1)
+	if w.atLimit {
+		ws.atLimit--
+	}
 	if w.enqueued {
 		w.on.enqueued--
 	} else {
