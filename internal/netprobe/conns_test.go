@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/textproto"
 	"os"
 	"sync/atomic"
 	"testing"
@@ -33,6 +34,14 @@ func tcpPair(t *testing.T) (client, server net.Conn) {
 
 // embeds has the methods of a net.Conn and no others.
 type embeds struct{ net.Conn }
+
+// signals has channels, none of which brings it bytes.
+type signals struct {
+	net.Conn
+	Closed chan bool
+	Slots  chan int
+	Log    chan<- string
+}
 
 // refuses takes no deadlines, like a channel of an SSH connection.
 type refuses struct{ net.Conn }
@@ -67,6 +76,14 @@ type buffered struct {
 }
 
 func (b buffered) Read(p []byte) (int, error) { return b.in.Read(p) }
+
+// textual reads through package textproto.
+type textual struct {
+	net.Conn
+	text *textproto.Conn
+}
+
+func (c textual) Read(p []byte) (int, error) { return c.text.R.Read(p) }
 
 // framed reads all that has come, and keeps what its caller has no room for.
 type framed struct {
@@ -172,8 +189,10 @@ func eachKind(t *testing.T, test func(t *testing.T, client, server, transport ne
 	for name, stack := range map[string][]layer{
 		"bare":             nil,
 		"embedded":         {embed},
+		"with channels":    {wrap(func(c net.Conn) net.Conn { return &signals{Conn: c} })},
 		"sealed":           {wrap(seal)},
 		"buffered":         {wrap(func(c net.Conn) net.Conn { return buffered{c, bufio.NewReader(c)} })},
+		"textproto":        {wrap(func(c net.Conn) net.Conn { return textual{c, textproto.NewConn(c)} })},
 		"framed":           {wrap(func(c net.Conn) net.Conn { return &framed{Conn: c, scratch: make([]byte, 64)} })},
 		"fragile":          {wrap(func(c net.Conn) net.Conn { return &fragile{Conn: c} })},
 		"TLS 1.2":          {withTLS(tls.VersionTLS12)},

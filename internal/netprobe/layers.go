@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"io"
 	"net"
+	"net/textproto"
 	"reflect"
 	"slices"
 )
@@ -148,8 +149,9 @@ func (p *parts) addFields(v reflect.Value) {
 				p.buffers = append(p.buffers, (*byteSlice)(b))
 			}
 		case reflect.Chan:
-			p.hasChannel = p.hasChannel || field.Type.Elem().Size() > 0
+			p.hasChannel = p.hasChannel || deliversData(field.Type)
 		case reflect.Interface, reflect.Pointer:
+			p.addTextReader(address.Interface())
 			if !field.Type.Implements(reflect.TypeFor[io.Reader]()) {
 				continue
 			}
@@ -160,6 +162,22 @@ func (p *parts) addFields(v reflect.Value) {
 			}
 		}
 	}
+}
+
+// addTextReader looks into a field of package textproto, whose readers have no Read.
+func (p *parts) addTextReader(field any) {
+	if r, ok := field.(**textproto.Reader); ok && *r != nil {
+		p.addReader((*r).R)
+	} else if c, ok := field.(**textproto.Conn); ok && *c != nil {
+		p.addReader((*c).R)
+	}
+}
+
+// deliversData reports whether a Read could get its bytes from such a channel,
+// unlike from one that only signals, counts or reports.
+func deliversData(channel reflect.Type) bool {
+	elem := channel.Elem()
+	return channel.ChanDir() != reflect.SendDir && elem.Size() > 0 && elem.Kind() != reflect.Bool && elem.Kind() != reflect.Int
 }
 
 func (p *parts) addReader(r io.Reader) {
