@@ -92,7 +92,7 @@ func closablePart(t reflect.Type) (typePart, bool) {
 	seen := map[reflect.Type]bool{}
 	for next := []typePart{{typ: t}}; len(next) > 0; next = next[1:] {
 		p := next[0]
-		if seen[p.typ] {
+		if seen[p.typ] || p.typ == reflect.TypeFor[reflect.Value]() { // whose Close is for channels
 			continue
 		}
 		seen[p.typ] = true

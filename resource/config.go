@@ -36,7 +36,7 @@ type Config[T any] struct {
 	Ping func(context.Context, T) error
 
 	// Reusable is asked by [Lease.Release], on its caller's goroutine. False
-	// closes the resource.
+	// closes the resource, as [Lease.Discard] does.
 	Reusable func(T) bool
 
 	// Max is the most resources at once: opening, idle, lent or closing.

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"regexp"
 	"testing"
+	"text/template"
 	"time"
 
 	"github.com/repool/repool/resource"
@@ -133,6 +134,7 @@ func TestUnclosablePartIsRefused(t *testing.T) {
 		Out         io.Writer
 		T           *testing.T
 		Pattern     *regexp.Regexp
+		Page        *template.Template
 	}
 	wantText(t, refusal[*client](), "client has no Close method", "net.Conn in field Conn", "set Config.Close")
 	wantText(t, refusal[nested](), "net.Conn in field ByName.Conn")

@@ -190,6 +190,19 @@ func TestUnreadReplyReachesNoOtherCaller(t *testing.T) {
 	})
 }
 
+func TestPingDoesNotTakeAnUnreadReplyForItsOwn(t *testing.T) {
+	ping := func(_ context.Context, c net.Conn) error {
+		go fmt.Fprintln(c, "late") // a pipe has no buffer
+		_, err := io.ReadFull(c, make([]byte, len("late\n")))
+		return err
+	}
+	inMemory(t, resource.Config[net.Conn]{Max: 1, Ping: ping}, func(p connPool) {
+		p.with(func(c net.Conn) { fmt.Fprintln(c, "left") })
+		sleep(2 * time.Second)
+		p.with(func(c net.Conn) { equal(p, "the connection is lent again", c == p.clients[0], false) })
+	})
+}
+
 func TestRestartFailsNoRequest(t *testing.T) {
 	eachConn(t, 8, func(p connPool) {
 		p.fill(8)

@@ -73,10 +73,10 @@ func (p *Pool[T]) survey(now alarm.Time) supply {
 			if !before(p.ramp.hungAt(j)) {
 				s.hungPing = j
 			}
-			if p.ramp.overtaken(j, now) {
+			if !before(p.ramp.overdueAt(j)) && p.ramp.overtaken(j, now) {
 				s.overtaken = j
 			}
-		case !before(p.ramp.hungAt(j)) && p.ramp.overtaken(j, now):
+		case !before(p.ramp.overdueAt(j)) && p.ramp.overtaken(j, now):
 			s.overtaken = j
 		default:
 			s.timelyOpens++
@@ -136,8 +136,8 @@ func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
 	}
 	spare := p.lastingIdle(now) + s.timelyOpens + s.timelyPings - p.queue.len
 	backingOff := p.ramp.backoff > 0 && (now < p.ramp.retryAt || s.timelyOpens > 0)
-	needed := p.queue.len > expected || spare < p.cfg.MinIdle && !backingOff || p.ramp.retryDue && p.awaited()
-	if !needed || s.youngOpens >= p.window(s, now) {
+	needed := p.queue.len > expected || spare < p.cfg.MinIdle && !backingOff
+	if retry := p.ramp.retryDue && p.awaited(); !retry && (!needed || s.youngOpens >= p.window(s, now)) {
 		return false
 	}
 	p.startOpen(p.queue.at(expected))
@@ -162,7 +162,7 @@ func (p *Pool[T]) retryHung(s *supply, now alarm.Time) bool {
 		s.overtaken.cut(now)
 		return true
 	}
-	if p.ramp.retryDue || s.newest != nil && now < p.ramp.hungAt(s.newest) {
+	if p.ramp.retryDue || s.newest != nil && s.changesAt(p.ramp.hungAt(s.newest), now) {
 		return false
 	}
 	switch room := p.mayOpen(s); {

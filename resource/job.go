@@ -153,6 +153,12 @@ func (p *Pool[T]) startPing(e *entry[T], kind jobKind) {
 	ctx = netprobe.WithHistory(ctx, netprobe.History{Trials: &p.trials, Unused: e.order == 0}) // for PingConn
 	go p.call(
 		func() error {
+			// Ping must not take a reply that was left unread for its own, and leave that.
+			if e.probe != nil {
+				if err := e.probe.BeforeUse(ctx); err != nil {
+					return err
+				}
+			}
 			err := p.cfg.Ping(ctx, e.value)
 			if err == nil && e.probe != nil {
 				e.probe.ClearDeadlines()

@@ -71,7 +71,7 @@ func (l Lease[T]) Release() {
 		return
 	}
 	if e.probe != nil && e.probe.AfterUse() != nil {
-		p.discard(e, true)
+		p.discard(e)
 		return
 	}
 
@@ -118,7 +118,7 @@ func (l Lease[T]) Release() {
 func (p *Pool[T]) vet(e *entry[T]) (reusable bool) {
 	defer func() {
 		if !reusable {
-			p.discard(e, false)
+			p.discard(e)
 		}
 	}()
 	return p.cfg.Reusable(e.value)
@@ -129,18 +129,15 @@ func (p *Pool[T]) vet(e *entry[T]) (reusable bool) {
 // Discard does nothing if the lease has ended.
 func (l Lease[T]) Discard() {
 	if l.end("Discard") {
-		l.entry.pool.discard(l.entry, true)
+		l.entry.pool.discard(l.entry)
 	}
 }
 
-// discard closes a resource whose lease has ended. A fault, unlike a resource that
-// is only not reusable, casts doubt on the others.
-func (p *Pool[T]) discard(e *entry[T], fault bool) {
+// discard closes a resource whose lease has ended, and casts doubt on the others.
+func (p *Pool[T]) discard(e *entry[T]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if fault {
-		p.doubtIdle()
-	}
+	p.doubtIdle()
 	p.totals.discards++
 	p.destroy(e)
 	p.dispatch(p.clock.Now())

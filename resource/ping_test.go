@@ -97,6 +97,38 @@ func TestTryAcquireAfterAQuietSpell(t *testing.T) {
 	}
 }
 
+func TestTryAcquireOnASlowTicker(t *testing.T) {
+	for _, pause := range []time.Duration{90 * time.Second, 5 * time.Minute, 24 * time.Hour} {
+		run(t, config{Max: 1}, goodPing, func(r *rig) {
+			c := r.fill(1)[0]
+			sleep(10 * time.Second)
+			for i := range 6 {
+				l, ok := r.TryAcquire()
+				if l.Release(); !ok && i > 1 {
+					r.Errorf("call %d of those %v apart failed", i, pause)
+				}
+				sleep(pause)
+			}
+			if pings := c.pings.Load(); pings > 6*250 {
+				r.Errorf("%d Pings for six calls %v apart", pings, pause)
+			}
+		})
+	}
+}
+
+func TestResourceThatIsNotReusableHasTheOthersChecked(t *testing.T) {
+	sound := func(c *conn) bool { return c.id > 8 }
+	restarted := false
+	run(t, config{Max: 8, Reusable: func(c *conn) bool { return !restarted || sound(c) }},
+		with(hooks{ping: func(context.Context, *conn) error { return errDown }}), func(r *rig) {
+			r.fill(8)
+			restarted = true
+			for i := range 8 {
+				equal(r, fmt.Sprintf("request %d works", i), sound(r.fill(1)[0]), i > 0)
+			}
+		})
+}
+
 func silentPing(ctx context.Context, _ *conn) error {
 	<-ctx.Done()
 	return ctx.Err()

@@ -26,8 +26,8 @@ const (
 	// and at least minPatience.
 	minPatience = 250 * time.Millisecond
 
-	// An Open may be hung once it has taken twice as long as the last that worked,
-	// and at least minHung. That bounds how long recovery lags behind the network.
+	// An Open may be hung once it has taken twice as long as is usual, and at least
+	// minHung. That bounds how long recovery lags behind the network.
 	minHung = 2250 * time.Millisecond
 
 	// While Opens fail, MinIdle tries again after a pause that doubles.
@@ -41,6 +41,8 @@ type ramp struct {
 	patience time.Duration
 	proven   bool          // an Open has worked since demand was last met, and since the last that failed
 	latest   time.Duration // how long the last Open that worked took
+	usual    time.Duration // the same, but it grows slowly
+	grewAt   alarm.Time    // when usual last did, or 0 before the first Open
 	provenAt alarm.Time    // the latest start of an Open that worked
 	retryDue bool          // the Opens under way seem hung, so the next place goes to a fresh one
 	backoff  time.Duration // 0 unless the last Open failed
@@ -55,19 +57,31 @@ func (r *ramp) succeeded(j *job, now alarm.Time, size int) {
 		r.window = min(r.window+1, max(size/2, lowLimit), highLimit)
 	}
 	took := now - j.started
-	// Patience at most doubles, so that one freak does not hide the next hang.
-	r.patience = max(minPatience, 2*min(took, r.patience))
+	// Opens that sit out an outage and then work say nothing of the next. So those
+	// that were under way together count once, and at most double what is usual.
+	switch {
+	case r.grewAt == 0:
+		r.usual, r.grewAt = took, now
+	case took <= r.usual:
+		r.usual = took
+	case j.started >= r.grewAt:
+		r.usual, r.grewAt = min(took, 2*max(r.usual, minOpenTime)), now
+	}
+	r.patience = max(minPatience, 2*min(r.usual, r.patience)) // and a freak first Open does not set this
 	r.latest, r.provenAt = took, max(r.provenAt, j.started)
 	r.proven, r.retryDue, r.backoff = true, false, 0
 }
 
 // hungAt returns from when a job that has not returned may be hung.
-func (r *ramp) hungAt(j *job) alarm.Time { return j.started + max(minHung, 2*r.latest) }
+func (r *ramp) hungAt(j *job) alarm.Time { return j.started + max(minHung, 2*r.usual) }
+
+// overdueAt returns from when a job has lasted much longer than the last Open did.
+func (r *ramp) overdueAt(j *job) alarm.Time { return j.started + max(minHung, 2*r.latest) }
 
 // overtaken reports whether j is known to be hung: it is overdue, and an Open that
 // began later has worked.
 func (r *ramp) overtaken(j *job, now alarm.Time) bool {
-	return j.started < r.provenAt && now >= r.hungAt(j)
+	return j.started < r.provenAt && now >= r.overdueAt(j)
 }
 
 func (r *ramp) failed(now alarm.Time) {

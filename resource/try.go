@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// maxPrepared is the longest that the pool stays prepared for a call of TryAcquire.
+	// maxPrepared is the longest that the pool stays prepared for a call of TryAcquire:
+	// after the last, and again around the time when the next is due.
 	maxPrepared = 2 * time.Minute
 
 	// prepareStep is how often it looks meanwhile. It is not a round figure, so that
@@ -19,16 +20,16 @@ const (
 
 // tries is what a pool with a Ping knows of the calls of TryAcquire.
 type tries struct {
-	last  alarm.Time
-	until alarm.Time // the next is expected before this
+	last        alarm.Time
+	from, until alarm.Time // the next is due between these
 }
 
 // TryAcquire lends an idle resource that needs no Ping, or returns false. It
 // never waits, overtakes no waiting caller and opens nothing for its own caller.
 //
 // If every idle resource needs a Ping, it starts one, so that a later call
-// succeeds. For calls that come seconds apart, up to two minutes, the pool keeps
-// one resource checked in between.
+// succeeds. For calls that come over a second apart, the pool keeps one resource
+// checked for up to two minutes after each, and around the time when the next is due.
 func (p *Pool[T]) TryAcquire() (Lease[T], bool) {
 	p.mu.Lock()
 	now := p.clock.Now()
@@ -75,7 +76,8 @@ func (p *Pool[T]) expectTry(now alarm.Time) {
 	pause := now - p.tries.last
 	p.tries = tries{last: now}
 	if pause > trustFor {
-		p.tries.until = now + min(2*pause, maxPrepared)
+		leeway := min(pause, maxPrepared/2)
+		p.tries.from, p.tries.until = now+pause-leeway, now+pause+leeway
 		p.clock.RingBy(now + prepareStep)
 	}
 }
@@ -83,6 +85,10 @@ func (p *Pool[T]) expectTry(now alarm.Time) {
 // keepOneChecked prepares for a call of TryAcquire, for as long as one is expected.
 func (p *Pool[T]) keepOneChecked(now alarm.Time) {
 	if now >= p.tries.until {
+		return
+	}
+	if now >= p.tries.last+maxPrepared && now < p.tries.from {
+		p.clock.RingBy(p.tries.from)
 		return
 	}
 	if !slices.ContainsFunc(p.idle, func(e *entry[T]) bool { return p.ready(e, now+prepareStep) }) {
