@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/repool/repool/tools/internal/test"
 	"github.com/repool/repool/tools/internal/test/patch"
@@ -44,7 +45,7 @@ func TestCases(t *testing.T) {
 	contains(t, messages["TestReadAfterSend"], "another goroutine")
 	contains(t, messages["TestInBubble"], "after its Put")
 	contains(t, messages["TestIgnoreNeedsAReason"], "needs a reason")
-	counted := test.Pool{File: filepath.Join("correct", "correct_test.go"), Line: 33, Kind: "sync.Pool", Type: "*correct.counted", Gets: 200, Puts: 200}
+	counted := test.Pool{File: filepath.Join("correct", "correct_test.go"), Line: 34, Kind: "sync.Pool", Type: "*correct.counted", Gets: 200, Puts: 200}
 	if !slices.Contains(r.Pools, counted) {
 		t.Errorf("no %v among the pools %v", counted, r.Pools)
 	}
@@ -115,6 +116,20 @@ func TestRefusals(t *testing.T) {
 		t.Setenv("CC", "no-such-compiler")
 		contains(t, run(t, cases, 2).Stderr, "needs a C compiler")
 	}
+}
+
+func TestLibraryThatIsTooOld(t *testing.T) {
+	needRace(t)
+	const library = "github.com/repool/repool"
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fstest.MapFS{
+		"go.mod":                      {Data: []byte("module m\ngo 1.25.0\nrequire " + library + " v0.1.0\nreplace " + library + " => ./old\n")},
+		"old/go.mod":                  {Data: []byte("module " + library)},
+		"old/internal/check/check.go": {Data: []byte("package check")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, run(t, dir, 2).Stderr, "too old", "go get "+library)
 }
 
 func TestUnknownRelease(t *testing.T) {

@@ -47,6 +47,9 @@ func init() {
 	}
 }
 
+// Package patch adds the calls of these.
+var _, _, _ = watchPackage, watchTest, watchEnd
+
 // watchPackage is called before the tests of a package.
 func watchPackage(path string) {
 	if openBooks() != nil {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"strings"
 	"sync"
@@ -167,6 +168,31 @@ func TestPartsOfOneAllocation(t *testing.T) {
 	pool.Put(unsafe.SliceData(whole))
 	pool.Put(whole[1:5:5])
 	want(t, whole[5:], "second")
+}
+
+// Random pieces of one array are put, and the others must match a plain copy.
+func TestNeighboursOfRandomPieces(t *testing.T) {
+	var pool sync.Pool
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		whole := make([]byte, 1+rng.IntN(20_000))
+		for i := range whole {
+			whole[i] = byte(rng.Int())
+		}
+		model := bytes.Clone(whole)
+		var kept [][2]int
+		for start, end := 0, 0; start < len(whole); start = end {
+			if end = min(len(whole), start+1+rng.IntN(1<<rng.IntN(13))); rng.IntN(2) == 0 {
+				pool.Put(whole[start:end:end])
+			} else {
+				kept = append(kept, [2]int{start, end})
+			}
+		}
+		for _, k := range kept {
+			want(t, whole[k[0]:k[1]], string(model[k[0]:k[1]]))
+			whole[k[0]], whole[k[1]-1] = 0, 0
+		}
+	}
 }
 
 func TestNewReturnsOneValue(t *testing.T) {
