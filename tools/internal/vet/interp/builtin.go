@@ -10,7 +10,9 @@ func (t *Tracer) builtin(s *State, c *Call) *Value {
 	case "append":
 		return t.append(s, args[0], args[len(args)-1], at)
 	case "copy":
-		if from, to := args[1].Ref, args[0].Ref; from == nil || to == nil || from.Whole() != to.Whole() { // else it only moves
+		if args[0].IsWatched() {
+			t.use(s, args[1], at) // it only moves, to where nobody sees it yet
+		} else {
 			t.read(s, args[1], at)
 		}
 		s.keep(args[1])

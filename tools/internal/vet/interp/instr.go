@@ -175,8 +175,8 @@ func (t *Tracer) fetch(s *State, p *Value, kind sketch.Kind, at *Site) *Value {
 	if n.Link == Field && v.Stored != nil && v.IsWatched() && (v.Ref.Object() == v.Ref || v.Stored.Frame != at.Frame) {
 		t.store(s, n, v.marked(Lent))
 	}
-	if v.IsVague() && v.Ref.Parent.Key == n.Key {
-		v.Ref.Parent.Field = n.Field
+	if n.Link == Field && v.Ref != nil && v.Ref.Parent.Key == n.Key && v.Ref.Parent.Field == nil {
+		v.Ref.Parent.Field = n.Field // it is the same field of a copy, or after an unknown change
 	}
 	stored := v.Stored
 	v = t.fetched(v, kind)

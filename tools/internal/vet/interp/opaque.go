@@ -67,7 +67,7 @@ func (t *Tracer) pass(s *State, c *Call, i int) {
 		s.note(Capped, arg.Measures, c.At)
 	}
 	restarts := i == 0 && c.Has(model.Resets)
-	if restarts || c.Has(model.Closes) && s.HeldAs(arg, asWriter) == nil && s.HeldAs(arg, AsReader) != nil {
+	if restarts || c.Has(model.Timeout) || c.Has(model.Closes) && s.HeldAs(arg, asWriter) == nil && s.HeldAs(arg, AsReader) != nil {
 		t.use(s, arg, c.At) // what it holds is not touched
 	} else {
 		emit(t, t.on.Passed, s, c.At, arg)

@@ -86,7 +86,7 @@ var table = map[string][]row{
 	"compress/zlib":   packer,
 	"container/heap":  {is(Insert, "Push")},
 	"container/list":  {is(Insert, "List.Push* List.Insert*"), is(Remove, "List.Remove List.Init"), is(Search, "List.*")},
-	"context":         {has(Holds|HoldsAll|Immutable, "WithValue"), has(Timeout, "Context.Done"), has(Spawns, "AfterFunc"), has(ReadsOnly, "*")},
+	"context":         {is(Nothing, "Context.Err Context.Deadline"), has(Holds|HoldsAll|Immutable, "WithValue"), has(Timeout, "Context.Done"), has(Spawns, "AfterFunc"), has(ReadsOnly, "*")},
 	"crypto/cipher":   {has(Appends, "AEAD.Seal AEAD.Open")},
 	"crypto/rand":     {has(Fills, "Read")},
 	"encoding/binary": {has(Bounded, "*.Append*")},

@@ -147,10 +147,19 @@ func alternatives(v ssa.Value) (others []ssa.Value) {
 // isMade reports whether v is new storage, or comes from a call that has
 // nothing else to make it of.
 func isMade(v ssa.Value) bool {
-	call, ok := v.(*ssa.Call)
-	return isFresh(v) || ok && !call.Call.IsInvoke() && !slices.ContainsFunc(call.Call.Args, func(arg ssa.Value) bool {
-		return !KindOf(arg.Type()).Scalar() && !isZero(arg) && !isFresh(arg)
-	})
+	switch v := v.(type) {
+	case *ssa.MakeInterface:
+		return isMade(v.X)
+	case *ssa.TypeAssert:
+		return isMade(v.X)
+	case *ssa.Extract:
+		return isMade(v.Tuple)
+	case *ssa.Call:
+		return !v.Call.IsInvoke() && !slices.ContainsFunc(v.Call.Args, func(arg ssa.Value) bool {
+			return !KindOf(arg.Type()).Scalar() && !isZero(arg) && !isFresh(arg)
+		})
+	}
+	return isFresh(v)
 }
 
 // listUse returns the free list that an instruction takes from or gives to, and

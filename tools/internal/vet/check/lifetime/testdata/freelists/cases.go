@@ -2,6 +2,7 @@ package freelists
 
 import (
 	"bytes"
+	"io"
 	"sync"
 
 	"github.com/repool/repool"
@@ -77,6 +78,19 @@ func FromFreeList(s string) []byte {
 	defer typed.Put(b)
 	b.WriteString(s)
 	return b.Bytes() // want escape
+}
+
+var bodies = make(chan io.ReadWriter, 8)
+
+func OfInterfaces() (body io.ReadWriter) {
+	var b io.ReadWriter
+	select {
+	case b = <-bodies:
+	default:
+		b = new(bytes.Buffer)
+	}
+	bodies <- b
+	return b // want escape
 }
 
 // The rest is no pool.

@@ -164,3 +164,11 @@ func GoroutineWaitsBeforeItPuts() {
 	p[0] = 1
 	close(done)
 }
+
+func OnlyTheContextsEnd(ctx context.Context) error {
+	p := take()
+	ctx = context.WithValue(ctx, 1, p)
+	pages.Put(p)
+	<-ctx.Done()
+	return ctx.Err()
+}

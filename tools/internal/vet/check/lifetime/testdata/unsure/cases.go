@@ -92,3 +92,17 @@ func NothingToPut(it *Item) {
 		Give(it)
 	}
 }
+
+type handle struct {
+	item         *Item
+	small, large bool
+}
+
+func (h handle) TwoFlagsOfACopy() {
+	if h.small {
+		items.Put(h.item)
+	}
+	if h.large {
+		items.Put(h.item)
+	}
+}
