@@ -242,20 +242,20 @@ func TestCapacityFollowsWhatIsAsked(t *testing.T) {
 		for name, g := range growers(time.Hour) {
 			rng := rand.New(rand.NewPCG(seed, 7))
 			users, small, large, oneIn := 1+rng.IntN(40), 1<<rng.IntN(14), 64*kib<<rng.IntN(4), 1<<(seed%10)
-			asked, held := 0, 0
+			var asked, held int64
 			for round := range warmUp + rounds {
 				sizes := make([]int, users)
 				for i := range sizes {
 					if sizes[i] = 1 + rng.IntN(small); rng.IntN(oneIn) == 0 {
 						sizes[i] = large/2 + rng.IntN(large/2)
 					}
-					asked += sizes[i]
+					asked += int64(sizes[i])
 				}
 				if capacity, _ := g.round(sizes); round >= warmUp {
-					held += capacity
+					held += int64(capacity)
 				}
 			}
-			if asked, held = asked/(warmUp+rounds), held/rounds; held > 32*asked+users*32*kib {
+			if asked, held = asked/(warmUp+rounds), held/rounds; held > 32*asked+int64(users)*32*kib {
 				t.Errorf("seed %d, %s: %d users ask for %d KiB a round, and hold %d KiB", seed, name, users, asked/kib, held/kib)
 			}
 		}

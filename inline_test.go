@@ -21,7 +21,7 @@ func TestFastPathsAreInlined(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-o", program, "./testdata/user").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	const fastPaths = `repool\.\(\*(BufferPool|\w+\[go\.shape.*\])\)\.(Get|Put)$`
+	const fastPaths = `repool\.\(\*(BufferPool|\w+\[go\.shape.*\])\)\.([gG]et|Put)$`
 	code, err := exec.Command("go", "tool", "objdump", "-s", fastPaths, program).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, code)

@@ -58,9 +58,15 @@ type Pool[T any] struct {
 
 // Get returns an idle value, or else a new one. It may make a new one while
 // another processor holds a few idle values.
-//
-//go:norace
 func (p *Pool[T]) Get() T {
+	// Before Go 1.27 the compiler crashes on p.Get()[:], where T is a pointer to an
+	// array, unless Get is inlined.
+	return p.get()
+}
+
+//go:norace
+//go:noinline
+func (p *Pool[T]) get() T {
 	if engine.Inline {
 		_ = p.Dirty // a nil p must panic before the pin
 		if i := proc.Pin(); p.front.view.Has(i) {

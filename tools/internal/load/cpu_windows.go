@@ -15,5 +15,5 @@ func cpuTime() time.Duration {
 	ticks := func(t windows.Filetime) time.Duration {
 		return time.Duration(t.HighDateTime)<<32 | time.Duration(t.LowDateTime)
 	}
-	return (ticks(kernel) + ticks(user)) * 100 * time.Nanosecond
+	return (ticks(kernel) + ticks(user)) * 100 // nanoseconds
 }
