@@ -109,16 +109,6 @@ func TestValuesOfAnyType(t *testing.T) {
 	reuses(t, func() []byte { return make([]byte, 1, 9) }, func(a, b []byte) bool { return &a[0] == &b[0] && cap(b) == 9 })
 }
 
-// Go 1.25 and 1.26 fail to compile this if Get is not inlined.
-func TestPointerToArrayCanBeSliced(t *testing.T) {
-	var pool repool.Pool[*[512]byte]
-	array := pool.Get()
-	defer pool.Put(array)
-	if n := copy(array[:], make([]byte, 600)); n != 512 {
-		t.Errorf("copied %d bytes, want 512", n)
-	}
-}
-
 func ignoresNil[T any](t *testing.T) {
 	t.Helper()
 	var none T

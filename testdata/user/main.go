@@ -11,7 +11,9 @@ var (
 )
 
 func main() {
-	objects.Put(objects.Get())
+	array := objects.Get()
+	clear(array[:]) // Go 1.25 and 1.26 fail to compile this if Get is not inlined
+	objects.Put(array)
 	v, _ := list.Get()
 	list.Put(v)
 	slices.Put(slices.Get(100))
