@@ -126,8 +126,10 @@ func (t *Tracer) assert(s *State, v *Value, at *Site) *Value {
 		ok = truth(v.Type.Name == want.Name)
 	case v.IsZero() && v.Type == nil:
 		ok = zero
-	case v.Ref != nil:
-		ok = t.First(t.Child(t.Child(v.Ref, Key{Link: later}), Key{Link: Field, Name: want.Name, N: assertionKey}))
+	case v.Ref != nil && (want.Kind == sketch.Interface || want.Generic):
+		ok = t.askType(v, want.Name)
+	case v.Ref != nil: // it can have only one type
+		ok = t.compare(token.EQL, t.askType(v, ""), &Value{Known: Literal{text: want.Name}}, sketch.String)
 	}
 	if ok == zero {
 		v = zero
@@ -138,6 +140,12 @@ func (t *Tracer) assert(s *State, v *Value, at *Site) *Value {
 		return tuple(v, ok)
 	}
 	return v
+}
+
+// askType returns the symbol for whether v has the named interface or, with no
+// name, for its type.
+func (t *Tracer) askType(v *Value, name string) *Value {
+	return t.First(t.Child(t.Child(v.Ref, Key{Link: later}), Key{Link: Field, Name: name, N: assertionKey}))
 }
 
 // learnType notes an assertion, if it is on the result of a Get.

@@ -174,8 +174,14 @@ func (c *checker) leave(e interp.Step, result *interp.Value) {
 // inside a context or a request.
 func (c *checker) offer(e interp.Step, v *interp.Value) {
 	e.WalkHeld(v, func(v *interp.Value) {
-		if v.Ref != nil && v.Ref.Stale() && v.Ref == v.Ref.Object() {
-			c.fields(e, e.Load(e.State, v.Ref), v.Ref.Root.Loan.Type, interp.Handout, false)
+		if v.Ref == nil || !v.Ref.Stale() || v.Ref != v.Ref.Object() {
+			return
+		}
+		// A long function of the package may pass an exported type on to its users.
+		// With any other, it knows what it must set.
+		typ, call := v.Ref.Root.Loan.Type, e.At.In.Call
+		if named := inventory.Named(c.Pkg.Source(typ)); call == nil || call.Dynamic || call.Virtual || named != nil && named.Obj().Exported() {
+			c.fields(e, e.Load(e.State, v.Ref), typ, interp.Handout, false)
 		}
 	})
 }

@@ -106,3 +106,16 @@ func (h handle) TwoFlagsOfACopy() {
 		items.Put(h.item)
 	}
 }
+
+type left struct{ item *Item }
+
+type right struct{ item *Item }
+
+func OneTypeAtATime(v any) {
+	if l, ok := v.(*left); ok && l != nil {
+		Give(l.item)
+	}
+	if r, ok := v.(*right); ok && r != nil {
+		Give(r.item)
+	}
+}

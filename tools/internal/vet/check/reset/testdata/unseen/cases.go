@@ -59,6 +59,36 @@ func (r *Reply) Free() {
 	replies.Put(r) // want missing-reset
 }
 
+type Visit struct{ path, user string }
+
+type walk struct{ path, last string }
+
+var (
+	visits = sync.Pool{New: func() any { return new(Visit) }}
+	walks  = sync.Pool{New: func() any { return new(walk) }}
+)
+
+func (v *Visit) LogIn(user string) { v.user = user }
+func (v *Visit) User() string      { return v.user }
+func (w *walk) step(to string)     { w.last = to }
+func (w *walk) where() string      { return w.last }
+
+// route stands for a function that is not followed.
+func route(depth int, v *Visit, w *walk) {
+	if depth > 0 {
+		route(depth-1, v, w)
+	}
+}
+
+func OnlyTheExportedTypeIsAtFault(depth int) {
+	v := visits.Get().(*Visit) // want missing-reset
+	w := walks.Get().(*walk)
+	v.path, w.path = "/", "/"
+	route(depth, v, w)
+	visits.Put(v)
+	walks.Put(w)
+}
+
 // The rest is correct.
 
 type Job struct {
