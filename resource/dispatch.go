@@ -127,7 +127,9 @@ func (p *Pool[T]) mayOpen(s *supply) bool {
 
 // openMore starts an Open if one is needed and allowed, and reports whether it did.
 func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
-	if !p.mayOpen(s) {
+	// A retry stands in for a job that hangs, so all it needs is a place.
+	retry := p.ramp.retryDue && p.awaited() && p.places() < p.max
+	if !retry && !p.mayOpen(s) {
 		return false
 	}
 	expected := s.opens
@@ -137,7 +139,7 @@ func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
 	spare := p.lastingIdle(now) + s.timelyOpens + s.timelyPings - p.queue.len
 	backingOff := p.ramp.backoff > 0 && (now < p.ramp.retryAt || s.timelyOpens > 0)
 	needed := p.queue.len > expected || spare < p.cfg.MinIdle && !backingOff
-	if retry := p.ramp.retryDue && p.awaited(); !retry && (!needed || s.youngOpens >= p.window(s, now)) {
+	if !retry && (!needed || s.youngOpens >= p.window(s, now)) {
 		return false
 	}
 	p.startOpen(p.queue.at(expected))

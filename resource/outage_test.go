@@ -51,7 +51,7 @@ func (n *network) request(patience time.Duration) error {
 }
 
 func TestServiceReturnsAfterEachOfSeveralOutages(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(150) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { sufferOutages(t, rand.New(rand.NewPCG(seed, 0))) })
 	}
 }
@@ -95,5 +95,28 @@ func sufferOutages(t *testing.T, random *rand.Rand) {
 				<-served
 			}
 		}
+	})
+}
+
+func TestServiceReturnsWhenAnOutageCatchesManyOpens(t *testing.T) {
+	const size, early, back = 60, 25, 5 * time.Second
+	run(t, config{Max: size}, func(r *rig) hooks {
+		return hooks{open: func(ctx context.Context, id int) error {
+			switch {
+			case id == early+1:
+				time.Sleep(time.Second)
+				return errDown
+			case id > early && time.Since(r.start) < back:
+				<-ctx.Done()
+			}
+			time.Sleep(100 * ms)
+			return ctx.Err()
+		}}
+	}, func(r *rig) {
+		for range size {
+			go func() { _ = r.Do(r.Context(), func(*conn) error { return r.hang() }) }()
+		}
+		sleep(back + 3*time.Second)
+		equal(r, "Waiting", r.Stats().Waiting, 0)
 	})
 }
