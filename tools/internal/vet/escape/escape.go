@@ -138,7 +138,7 @@ func (p *Program) find(u *driver.Unit, pos token.Pos) (ssa.Instruction, error) {
 	for _, block := range fn.Blocks {
 		for _, instr := range block.Instrs {
 			switch instr.(type) {
-			case *ssa.Alloc, *ssa.MakeSlice, *ssa.Call:
+			case *ssa.Alloc, *ssa.MakeSlice, *ssa.Convert, *ssa.Call:
 				if instr.Pos() != pos {
 					continue
 				}

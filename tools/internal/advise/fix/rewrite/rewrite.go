@@ -24,7 +24,7 @@ import (
 var ErrNone = errors.New("it has no mechanical rewrite")
 
 // rules are tried in order. Each returns ErrNone for syntax that is not its own.
-var rules = []func(*candidate) error{buffer, slice, object, compress, buffered, copying, readAll}
+var rules = []func(*candidate) error{buffer, slice, convert, object, compress, buffered, copying, readAll}
 
 // A Rewrite is the change of one line.
 type Rewrite struct {

@@ -52,6 +52,12 @@ func capacities(n int) (int, int, int) {
 	return cap(a), cap(b), cap(c)
 }
 
+func converted(s string) string {
+	r, raw := []rune(s), []byte(s) // fix
+	r[0], raw[0] = 'A', 'B'
+	return string(r) + string(raw)
+}
+
 type parser struct {
 	src   string
 	words []string

@@ -25,6 +25,7 @@ func TestBehaviour(t *testing.T) {
 		words, sum := parse("w")
 		a, b, c := capacities(77)
 		want("12 a 0 [w] 3 77 77 78", page, sized(3), distance(9), words, sum, a, b, c)
+		want("Aé\ufffdBé\xff", converted("xé\xff"))
 		want("0 120", header(strings.NewReader("")), header(strings.NewReader(strings.Repeat("x", 512))))
 
 		var out bytes.Buffer
