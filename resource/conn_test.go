@@ -147,7 +147,7 @@ func (p connPool) echo(line string) {
 
 func (p connPool) fill(n int) {
 	for range n {
-		defer must(p.Acquire(p.Context())).Release()
+		defer must(p.Acquire(p.Context())).Release() //repool:ignore all n must be lent at once
 	}
 }
 

@@ -161,7 +161,7 @@ func TestServiceReturnsSoonAfterTheNetwork(t *testing.T) {
 						}
 						equal(r, "OpenErrors", r.Stats().OpenErrors, 0)
 						for range size { // and every place with it
-							defer r.acquireWithin(3 * time.Second).Release()
+							defer r.acquireWithin(3 * time.Second).Release() //repool:ignore all must be lent at once
 						}
 					})
 				})
