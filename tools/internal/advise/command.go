@@ -55,7 +55,7 @@ func Command() *cli.Command {
 			&cli.StringFlag{Name: "bench", Usage: "profile the benchmarks that match `REGEXP`"},
 			&cli.BoolFlag{Name: "fix", Usage: "with -bench, apply the advice that can be proved"},
 			&cli.BoolFlag{Name: "diff", Usage: "with -fix, print the patch and write nothing"},
-			&cli.DurationFlag{Name: "budget", Usage: "with -fix, measure each change for at most this `TIME` (default 20s, or 2s a benchmark if that is more)", HideDefault: true},
+			&cli.DurationFlag{Name: "budget", Usage: "with -fix, measure each change for at most this `TIME` (default 2s a benchmark, at least 20s, and more for slow ones)", HideDefault: true},
 			&cli.StringFlag{Name: "tags", Usage: "with -bench, build with these `TAGS`"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Minute, Usage: "with -bench, give up on a package after this `TIME`"},
 			&cli.StringSliceFlag{Name: "own", Usage: "count the packages below import `PATH` as yours (default: all but the standard library and dependencies)"},
@@ -174,8 +174,8 @@ func gather(ctx context.Context, cmd *cli.Command) (*Result, error) {
 	if cmd.Bool("fix") && r.Verdict != Idle {
 		r.Fix, err = fix.Run(ctx, fix.Options{
 			Packages: benchmarks.packages, Pattern: benchmarks.pattern, Tags: benchmarks.tags, Timeout: benchmarks.timeout,
-			Budget: cmp.Or(cmd.Duration("budget"), max(leastBudget, time.Duration(benchmarks.count)*budgetEach)),
-			Write:  !cmd.Bool("diff"), Stderr: cmd.ErrWriter,
+			Budget:  cmp.Or(cmd.Duration("budget"), max(leastBudget, time.Duration(benchmarks.count)*budgetEach)),
+			Patient: !cmd.IsSet("budget"), Write: !cmd.Bool("diff"), Stderr: cmd.ErrWriter,
 		}, r.linesToFix())
 	}
 	return r, err

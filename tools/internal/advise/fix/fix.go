@@ -28,6 +28,7 @@ type Options struct {
 	Packages      []string // whose benchmarks were profiled
 	Pattern, Tags string
 	Budget        time.Duration // for measuring one change
+	Patient       bool          // slow benchmarks may have four times the budget
 	Timeout       time.Duration // for the tests of one package
 	Write         bool          // the patch is applied, and not only returned
 	Stderr        io.Writer

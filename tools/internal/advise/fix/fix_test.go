@@ -108,12 +108,13 @@ func wantReasons(t *testing.T, r *Result, reasons ...string) {
 func TestJudge(t *testing.T) {
 	brief := measured(0.5, 0.5)
 	brief[0].Rounds = 1
+	likely := Measurement{{Name: "BenchmarkM", Unit: result.Time, Verdict: stats.Inconclusive, Estimate: stats.Estimate{Ratio: 1.1, Low: 1.01, High: 1.2}}}
 	for want, m := range map[string]Measurement{
 		"true BenchmarkM is faster":        measured(0.9, 1),
 		"true BenchmarkM allocates less":   measured(1, 0.5),
 		"false no benchmark":               measured(0.99, 0.99),
 		"false BenchmarkM is slower":       measured(1.2, 0.1),
-		"false BenchmarkM is":              measured(1.045, 0.1),
+		"false BenchmarkM is":              likely,
 		"false BenchmarkM":                 append(measured(0.5, 0.5), measured(1.2, 1)...),
 		"false there was too little time ": brief,
 	} {

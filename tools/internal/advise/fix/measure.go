@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/repool/repool/tools/internal/bench"
 	"github.com/repool/repool/tools/internal/bench/result"
@@ -14,10 +15,18 @@ import (
 type Measurement []result.Row
 
 func (s *session) measure(ctx context.Context, before, after *patch) (Measurement, error) {
+	m, err := s.measureFor(ctx, s.Budget, before, after)
+	if err == nil && s.Patient && m.tooBrief() && m.slower() == nil {
+		return s.measureFor(ctx, 4*s.Budget, before, after)
+	}
+	return m, err
+}
+
+func (s *session) measureFor(ctx context.Context, budget time.Duration, before, after *patch) (Measurement, error) {
 	r, err := bench.Compare(ctx,
 		bench.Side{Label: "the code before", Dir: s.config.Dir, Overlay: before.changes.Overlay()},
 		bench.Side{Label: "the changed code", Dir: s.config.Dir, Overlay: after.changes.Overlay()},
-		bench.Settings{Packages: s.Packages, Pattern: s.Pattern, Tags: s.Tags, Budget: s.Budget}, s.Stderr)
+		bench.Settings{Packages: s.Packages, Pattern: s.Pattern, Tags: s.Tags, Budget: budget}, s.Stderr)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +38,7 @@ func (m Measurement) judge() (keep bool, why string) {
 	if slower := m.slower(); slower != nil {
 		return false, slower.Name + " is slower"
 	}
-	if len(m) == 0 || slices.ContainsFunc(m, func(r result.Row) bool { return r.Rounds < stats.MinRounds }) {
+	if m.tooBrief() {
 		return false, "there was too little time to measure every benchmark; raise -budget, or narrow -bench"
 	}
 	switch best := m.best(); {
@@ -42,11 +51,16 @@ func (m Measurement) judge() (keep bool, why string) {
 	}
 }
 
-// slower returns the time that has grown most, or nil. One that has surely grown
-// counts while it is open whether by more than the margin.
+// tooBrief reports whether some benchmark has no interval yet.
+func (m Measurement) tooBrief() bool {
+	return len(m) == 0 || slices.ContainsFunc(m, func(r result.Row) bool { return r.Rounds < stats.MinRounds })
+}
+
+// slower returns the time that has grown most, or nil. One that has surely grown,
+// and likely by more than the margin, counts before its verdict is in.
 func (m Measurement) slower() (worst *result.Row) {
 	for i, r := range m {
-		grown := r.Verdict == stats.Worse || r.Verdict == stats.Inconclusive && r.Low > 1
+		grown := r.Verdict == stats.Worse || r.Verdict == stats.Inconclusive && r.Low > 1 && r.Ratio > 1+stats.DefaultMargin
 		if r.Unit == result.Time && grown && (worst == nil || r.Ratio > worst.Ratio) {
 			worst = &m[i]
 		}
