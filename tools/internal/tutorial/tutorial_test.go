@@ -28,7 +28,7 @@ func TestTutorial(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the tutorial is for a Unix shell")
 	}
-	for _, program := range []string{"bash", "curl"} {
+	for _, program := range []string{"bash", "curl", "cc"} {
 		_, err := exec.LookPath(program)
 		need(t, program, err)
 	}
@@ -39,9 +39,22 @@ func TestTutorial(t *testing.T) {
 		// The figures vary, but the rows that the tutorial shows must exist.
 		for _, block := range blocks(string(text), "text") {
 			for _, row := range regexp.MustCompile(`(?m)^([a-z][^.\n]+?)   +\d`).FindAllStringSubmatch(block, -1) {
-				if !strings.Contains(printed, "\n"+row[1]+"  ") {
+				linuxOnly := row[1] == "CPU time a request" && runtime.GOOS != "linux"
+				if !strings.Contains(printed, "\n"+row[1]+"  ") && !linuxOnly {
 					t.Errorf("no command printed the row %q", row[1])
 				}
+			}
+		}
+	})
+	t.Run("fix", func(t *testing.T) {
+		fixed := read[advise.Result](t, out, "fix.json").Fix
+		patched, err := os.ReadFile(filepath.Join(out, "receipt", "receipt.go"))
+		if err != nil || !fixed.Written {
+			t.Fatalf("%v\n%s", err, fixed.Text())
+		}
+		for line := range strings.Lines(blocks(string(text), "diff")[0]) {
+			if has := strings.Contains(string(patched), line[1:]); has != (line[0] != '-') {
+				t.Errorf("the patch differs at %q:\n%s%s", line, fixed.Text(), fixed.Diff)
 			}
 		}
 	})
@@ -82,7 +95,7 @@ func runCommands(t *testing.T, text, out string) string {
 	script := strings.NewReplacer(
 		"localhost:6060", ports[0], "localhost:6061", ports[1],
 		"$(mktemp -d)", "$TUTORIAL_OUT",
-		"-for 10s", "-for 2s", "-for 5s", "-for 1s", "-max-p99 50ms", "-max-p99 1m",
+		"-bench Send -fix", "-bench Send -fix -for 500ms", "-for 10s", "-for 2s", "-for 5s", "-for 1s", "-max-p99 50ms", "-max-p99 1m",
 		"demo -serve", "GODEBUG=memprofilerate=4096 demo -serve",
 	).Replace(strings.Join(blocks(text, "sh"), ""))
 
