@@ -142,6 +142,7 @@ func TestSmallUsesDoNotKeepLargeBuffers(t *testing.T) {
 }
 
 func TestSteadyLargeUsesHit(t *testing.T) {
+	oneP(t) // in checked mode with -race, each Put may move the goroutine to another P
 	pool := repool.BufferPool{IdleTimeout: time.Hour}
 	payload := make([]byte, 1<<20)
 	for range 200 {
