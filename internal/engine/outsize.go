@@ -19,7 +19,7 @@ import (
 //
 // When all values are large there is no evidence, so a few are dropped on trial after
 // a sweep, and after every third while that leads to nothing. While they are seen to be little used, trials begin at once, and get
-// a quarter as frequent each time.
+// an eighth as frequent each time.
 const (
 	evidencePerDrop = 8
 	fullUseWeight   = 16 // the evidence that a use which is known to be large cancels
@@ -141,7 +141,7 @@ func (h *sizeHistory) trialDue(sweeps uint32, use Use, lent int64) bool {
 	switch h.doubted++; {
 	case h.trialsLeft > 0:
 		h.trialsLeft--
-	case use != UseUnknown && uint64(h.doubted) >= firstEarlyTrial<<(2*h.earlyTrials):
+	case use != UseUnknown && uint64(h.doubted) >= firstEarlyTrial<<(3*h.earlyTrials):
 		h.earlyTrials++
 	case sweeps-h.trialSweep <= uint32(h.idleSweeps) || h.doubted < putsPerTrial:
 		return false
