@@ -10,12 +10,13 @@ import (
 // An object stands for all the memory that one instruction makes in one frame.
 // The elements of an array share a cell, and so do fields of the same name.
 type object struct {
-	cells   map[string]set // what it points to, by the name of the innermost field
-	boxed   types.Type     // for an interface value, its dynamic type
-	fn      *ssa.Function  // for a function value; the cells are its variables, by name
-	escaped bool           // unknown code can reach it
-	reason  string         // why it can
-	written bool           // code that was not followed has put values of its own in it
+	cells     map[string]set // what it points to, by the name of the innermost field
+	boxed     types.Type     // for an interface value, its dynamic type
+	fn        *ssa.Function  // for a function value; the cells are its variables, by name
+	escaped   bool           // unknown code can reach it
+	reason    string         // why it can
+	streaming bool           // its methods are being followed; a writer may seem to wrap itself
+	written   bool           // code that was not followed has put values of its own in it
 }
 
 // A pointer leads to a field of an object, or with no field to its top.

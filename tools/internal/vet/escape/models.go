@@ -38,6 +38,16 @@ var effects = map[string][]effect{
 	"io.Copy":  {streamed, streamed},
 	"io.CopyN": {streamed, streamed, kept},
 
+	"(*compress/flate.Writer).Close": {streamed},
+	"(*compress/flate.Writer).Flush": {streamed},
+	"(*compress/flate.Writer).Write": {streamed, borrowed},
+	"(*compress/gzip.Writer).Close":  {streamed},
+	"(*compress/gzip.Writer).Flush":  {streamed},
+	"(*compress/gzip.Writer).Write":  {streamed, borrowed},
+	"(*compress/zlib.Writer).Close":  {streamed},
+	"(*compress/zlib.Writer).Flush":  {streamed},
+	"(*compress/zlib.Writer).Write":  {streamed, borrowed},
+
 	"encoding/binary.Read":            {streamed, kept, decoded},
 	"encoding/binary.Write":           {streamed, kept, printed},
 	"(*encoding/gob.Encoder).Encode":  {streamed, kept},
@@ -168,9 +178,13 @@ func (a *analysis) stream(values set) {
 			a.leak(set{{object: o}}, "it is used by a function that the standard library may keep")
 		}
 		if o.boxed == nil {
-			a.markWritten(o)
 			return true
 		}
+		if o.streaming {
+			return false
+		}
+		o.streaming = true
+		defer func() { o.streaming = false }()
 		receivers := a.read(o, "")
 		if a.library != nil && types.Identical(o.boxed, a.library) {
 			receivers = receivers.without(a.tracked) // its part is the slices below

@@ -96,6 +96,20 @@ func wrapped(v any, out io.Writer) string {
 	return base64.StdEncoding.EncodeToString(buf.Bytes())
 }
 
+func layered(n int) {
+	var buf bytes.Buffer // safe
+	var w io.Writer = &buf
+	for range n {
+		w = gzip.NewWriter(w)
+	}
+	fmt.Fprint(w)
+}
+
+func compressedToSpy() {
+	var buf bytes.Buffer // is stored
+	gzip.NewWriter(spy{&buf}).Close()
+}
+
 func compressing(w io.Writer, r io.Reader) {
 	zw := gzip.NewWriter(w) // safe
 	defer zw.Close()
