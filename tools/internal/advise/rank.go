@@ -90,7 +90,7 @@ func (j judgement) sameChange(other judgement) bool {
 	if j.pattern == grpcBuffer && other.pattern == grpcBuffer {
 		return true
 	}
-	if j.made != other.made && j.pattern == other.pattern && j.file == other.file && j.line == other.line {
+	if (j.made || other.made) && j.pattern == other.pattern && j.file == other.file && j.line == other.line {
 		return true // a closure uses what its function made
 	}
 	if j.function != other.function || j.made && other.made {
