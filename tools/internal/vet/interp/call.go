@@ -109,13 +109,10 @@ func bind(closure *Value, args ...*Value) []*Value {
 }
 
 func (t *Tracer) worthFollowing(s *State, c *Call, fn *sketch.Func) bool {
-	switch {
-	case fn.Open, fn.Outer == t.Root.Outer, fn.Blocks[0].Doomed:
+	if fn.Open || fn.Size <= tinySize || fn.Outer == t.Root.Outer || fn.Blocks[0].Doomed {
 		return true
-	case t.steps > t.budget()/thrift && t.effort == closely:
-		return false
 	}
-	return fn.Size <= tinySize || t.effort == closely && (t.thorough || slices.ContainsFunc(c.Args, func(v *Value) bool { return t.matters(s, v) }))
+	return !t.isRough() && (t.thorough || slices.ContainsFunc(c.Args, func(v *Value) bool { return t.matters(s, v) }))
 }
 
 // inline runs a callee. If that cannot be done, it leaves s as it was.

@@ -56,7 +56,7 @@ func (e *execution) loop(outer *Scope, head, end int) {
 		at := e.site(sc, b, &b.Instrs[len(b.Instrs)-1])
 		for _, s := range e.waiting[head] {
 			if len(s.Defers) > 0 {
-				emit(e.Tracer, e.on.Looped, s, at, s.reachable(s.values(b.Live), at.Frame))
+				emit(e.Tracer, e.on.Looped, s, at, e.reachable(s, s.values(b.Live), at.Frame))
 			}
 			e.sweep(s, b.Live, at)
 			for _, phi := range b.Phis() {

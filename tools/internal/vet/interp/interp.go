@@ -21,9 +21,9 @@ import (
 
 // The limits of the search. Going past one loses events, and adds none.
 const (
-	rootSteps    = 40_000 // instructions for one function with all that it calls
-	testSteps    = 6_000  // the same for a test, which adds little to what its callees show
-	thrift       = 4      // past this fraction of those, only calls that get or put are followed
+	rootSteps    = 20_000 // instructions for one function with all that it calls
+	testSteps    = 4_000  // the same for a test, which adds little to what its callees show
+	thrift       = 3      // past this fraction of those, everything is followed roughly
 	openSteps    = 3_000  // for one call of a function that gets or puts
 	plainSteps   = 800    // for one call of any other
 	roughSteps   = 8      // for each instruction of a function that is followed roughly
@@ -68,7 +68,8 @@ type Tracer struct {
 	atoms  map[*sketch.Atom]*Value
 	Params []*Value
 
-	thorough bool // follow every call that is not costly
+	searches uint32 // counts the calls of reachable
+	thorough bool   // follow every call that is not costly
 
 	attempt
 }
@@ -99,7 +100,7 @@ func Trace(ctx context.Context, pkg *sketch.Package, on *Events) {
 		}
 		t := p.trace(root)
 		root.Open = t.open > 0 && t.open <= maxDistance
-		if t.steps > openSteps || t.effort == roughly {
+		if t.steps > openSteps {
 			p.efforts[root.Func] = max(p.efforts[root.Func], roughly)
 			root.Open = root.Open && (t.open <= nearDistance || t.steps <= 2*openSteps)
 		}
@@ -130,16 +131,17 @@ func (p *program) tracer(root sketch.Root) *Tracer {
 
 func (p *program) trace(root sketch.Root) *Tracer {
 	t := p.tracer(root)
-	for range 3 { // each run may come upon more to watch, or run out of steps
-		t.attempt = attempt{limit: t.budget(), effort: t.effort}
-		if t.run(); t.steps > t.limit && t.effort == closely && !root.InTest() {
-			t.effort = roughly
-		} else if !t.again {
+	for range 3 { // each run may come upon more to watch
+		t.attempt = attempt{limit: t.budget()}
+		if t.run(); !t.again {
 			break
 		}
 	}
 	return t
 }
+
+// isRough reports whether the running function is followed roughly.
+func (t *Tracer) isRough() bool { return t.effort != closely || t.steps > t.budget()/thrift }
 
 // budget returns the steps for the traced function.
 func (t *Tracer) budget() int {

@@ -16,10 +16,10 @@ func (t *Tracer) merge(states []*State, live []sketch.Reg, at *Site) []*State {
 		t.steps += len(s.heap) / 2
 		t.sweep(s, live, at)
 	}
-	if t.effort == closely {
+	if !t.isRough() {
 		states = t.group(states, live, at, true)
 	}
-	if t.effort != closely || len(states) > fineStates {
+	if t.isRough() || len(states) > fineStates {
 		states = t.group(states, live, at, false)
 	}
 	return states[:min(len(states), maxStates)]
@@ -196,79 +196,4 @@ func (t *Tracer) join(a, b *Value, name *Node) *Value {
 // isDirty reports whether v is certainly something that this user supplied.
 func isDirty(v *Value) bool {
 	return !v.IsEmpty() && !v.IsConst() && v.Ref != nil && !v.Ref.Vague && !v.Ref.Stale()
-}
-
-// reachable returns a test for whether the running function, or anything after
-// it, can still get at a node. Things that were made before the call can.
-func (s *State) reachable(values []*Value, f *Frame) func(*Node) bool {
-	roots := make(map[*Node]bool)
-	var mark func(v *Value)
-	mark = func(v *Value) {
-		if v == nil {
-			return
-		}
-		if v.Ref != nil {
-			roots[v.Ref.Root] = true
-		}
-		if v.unless != nil {
-			roots[v.unless.Root] = true
-		}
-		if v.test != nil {
-			mark(v.test.x)
-			mark(v.test.y)
-		}
-		mark(v.Length)
-		for _, p := range v.Parts {
-			mark(p.Value)
-		}
-	}
-	for _, v := range values {
-		mark(v)
-	}
-	live := func(n *Node) bool {
-		return n == nil || roots[n.Root] || n.Root.Site == nil || n.Root.Site.Within(f) == nil
-	}
-	done := make(map[*Node]bool, len(s.heap))
-	for count := -1; count != len(roots); {
-		count = len(roots)
-		for region, content := range s.heap {
-			if !done[region] && live(region) {
-				done[region] = true
-				mark(content)
-			}
-		}
-	}
-	return live
-}
-
-func (s *State) values(live []sketch.Reg) []*Value {
-	values := make([]*Value, len(live))
-	for i, r := range live {
-		values[i] = s.regs[r]
-	}
-	return values
-}
-
-// sweep drops what the path can no longer get at. A lease that goes so is lost.
-func (t *Tracer) sweep(s *State, regs []sketch.Reg, at *Site) {
-	values := s.values(regs)
-	for _, d := range s.Defers {
-		values = append(values, d.Args...)
-	}
-	live := s.reachable(values, at.Frame)
-	for region := range s.heap {
-		if !live(region) {
-			delete(s.heap, region)
-		}
-	}
-	s.facts = minus(s.facts, func(f fact) bool { return !live(f.a.sym) || !live(f.b.sym) })
-	s.Notes = minus(s.Notes, func(n Note) bool { return !live(n.Node) })
-	s.Released = minus(s.Released, func(r *Release) bool { return !live(r.Addr) })
-	s.Shares = minus(s.Shares, func(sh *Share) bool { return !slices.ContainsFunc(sh.Targets, live) })
-	for _, lease := range s.leases {
-		if !live(lease) {
-			emit(t, t.on.Lost, s, at, lease)
-		}
-	}
-	s.leases = minus(s.leases, func(lease *Node) bool { return !live(lease) })
 }

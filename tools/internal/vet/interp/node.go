@@ -9,6 +9,7 @@ import (
 // An Origin says where the storage under a root node comes from.
 type Origin uint8
 
+// The origins.
 const (
 	Parameter Origin = iota
 	Global
@@ -21,6 +22,7 @@ const (
 // A Link is the way from a node to its child.
 type Link uint8
 
+// The links.
 const (
 	top     Link = iota // none: the node is a root
 	Deref               // to the storage that the node's first content refers to
@@ -59,6 +61,8 @@ type Node struct {
 	watched bool // it is put in a pool, on some path
 	holder  bool // it is above a watched node
 
+	reached, searched uint32 // the last search that came to it, and that looked into it
+
 	// Of a root only.
 	Origin Origin
 	Site   *Site
@@ -84,6 +88,7 @@ func (t *Tracer) newRoot(o Origin, at *Site, k Key) *Node {
 	return n
 }
 
+// Child returns the node that a key leads to from parent.
 func (t *Tracer) Child(parent *Node, k Key) *Node {
 	nk := nodeKey{parent: parent, key: k}
 	n := t.nodes[nk]

@@ -42,6 +42,7 @@ type caution struct {
 	doubter *Frame // the same, in this caller
 }
 
+// IsGuarded reports whether the path is under a branch on a reference count.
 func (c caution) IsGuarded() bool { return c.guarded || c.guard != 0 }
 
 // doubts returns the frame that a Put at a site is doubted in, or nil.
@@ -55,7 +56,7 @@ func (c caution) doubts(at *Site) *Frame {
 // A Release is storage that has gone back to a pool.
 type Release struct {
 	Addr      *Node
-	Object    *Node          // what was put: addr, or something that holds it
+	Object    *Node          // what was put: Addr, or something that holds it
 	Put       *Site          // or the send to a consumer
 	Kind      inventory.Kind // of the pool
 	Recalled  bool           // the object stays with the path, and only what was carved from it goes
@@ -73,8 +74,10 @@ type Note struct {
 	At   *Site
 }
 
+// A NoteKind is what the path has done.
 type NoteKind uint8
 
+// The kinds of note.
 const (
 	Tested   NoteKind = iota // it branched on the stale content of the node
 	Assumed                  // it runs only if stale content of the object is not zero

@@ -148,6 +148,7 @@ func (t *Tracer) hold(s *State, n *Node, c *Call, first int) {
 	t.store(s, t.member(n, heldField), held)
 }
 
+// The roles in which a stream is held or passed.
 const (
 	AsReader = "reader"
 	asWriter = "writer"

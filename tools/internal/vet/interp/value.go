@@ -39,6 +39,7 @@ type Literal struct {
 	text  string
 }
 
+// A Part is a field, an element or a captured variable of a value.
 type Part struct {
 	Key Key
 	*Value
@@ -47,6 +48,7 @@ type Part struct {
 // A Mark is a set of things that are known about a value.
 type Mark uint32
 
+// The marks.
 const (
 	NonNil  Mark = 1 << iota
 	Input        // a number that comes from outside and has no known bound
@@ -57,6 +59,7 @@ const (
 	limited      // a reader with a limit
 
 	// Of a slice.
+
 	Appended // this user made it longer
 	Cut      // it was made shorter
 	Advanced // its start was dropped, for good
@@ -67,11 +70,13 @@ const (
 	Bulky    // it was made on the path, and is not small
 
 	// Of the content of an object or an array.
+
 	Filled    // this user wrote to it
 	Partly    // only its start was overwritten
 	HandedOut // code that is chosen at run time has had it
 
 	// Of a value in memory.
+
 	Lent  // it was in use there for a while, and is not being kept
 	Owner // it was put from there, and so is known to be dead
 )
@@ -105,12 +110,24 @@ func tuple(values ...*Value) *Value {
 // index is the key of a tuple's member or a closure's variable.
 func index(i int) Key { return Key{Link: Field, N: int64(i)} }
 
-func (v *Value) IsZero() bool       { return v.Known.Zero && len(v.Parts) == 0 }
-func (v *Value) IsConst() bool      { return v.Known != Literal{} && len(v.Parts) == 0 }
-func (v *Value) Has(m Mark) bool    { return v.Marks&m != 0 }
-func (v *Value) IsEmpty() bool      { return v.IsZero() || v.Length != nil && v.Length.IsZero() }
-func (v *Value) IsVague() bool      { return v.Ref != nil && v.Ref.Vague && v.Length == nil }
-func (v *Value) IsWatched() bool    { return v.Ref != nil && v.Ref.Object() != nil }
+// IsZero reports whether v is the zero value of its type.
+func (v *Value) IsZero() bool { return v.Known.Zero && len(v.Parts) == 0 }
+
+// IsConst reports whether v is a constant.
+func (v *Value) IsConst() bool { return v.Known != Literal{} && len(v.Parts) == 0 }
+
+// Has reports whether v has any of some marks.
+func (v *Value) Has(m Mark) bool { return v.Marks&m != 0 }
+
+// IsEmpty reports whether v is zero, or has length 0.
+func (v *Value) IsEmpty() bool { return v.IsZero() || v.Length != nil && v.Length.IsZero() }
+
+// IsVague reports whether v is whatever an unknown change has left.
+func (v *Value) IsVague() bool { return v.Ref != nil && v.Ref.Vague && v.Length == nil }
+
+// IsWatched reports whether v refers to a pooled object, or to what that leads to.
+func (v *Value) IsWatched() bool { return v.Ref != nil && v.Ref.Object() != nil }
+
 func (v *Value) int() (int64, bool) { return v.Known.N, v.Known.IsInt }
 
 // root returns the root of what v refers to, or nil.

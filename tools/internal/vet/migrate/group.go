@@ -210,9 +210,10 @@ func (g *grouper) destination(c inspector.Cursor, e ast.Expr) {
 	case *ast.Field:
 		g.field(c.Parent(), e)
 	case *ast.RangeStmt:
-		if kind == edge.RangeStmt_Value {
+		switch kind {
+		case edge.RangeStmt_Value:
 			pair(parent.X, fromElsewhere)
-		} else if kind == edge.RangeStmt_Key {
+		case edge.RangeStmt_Key:
 			g.fail(e, fromElsewhere)
 		}
 	case *ast.BinaryExpr:

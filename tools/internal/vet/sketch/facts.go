@@ -132,7 +132,7 @@ func (p *Package) gather(budget int, queue []string, pool *Field) *Fact {
 				addPool(in.Field)
 				if in.Op == Closure {
 					queue = append(queue, in.Name)
-				} else if in.Op == Box && in.Type.owner == p && inventory.Named(in.Type.source) != nil {
+				} else if in.Op == Box && in.Type.owner == p.pass.Pkg && inventory.Named(in.Type.source) != nil {
 					queue = append(queue, p.openMethods(in.Type.source)...)
 				} else if in.Call != nil && in.Call.Func != "" {
 					queue = append(queue, in.Call.Func)

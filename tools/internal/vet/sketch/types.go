@@ -87,7 +87,7 @@ type Type struct {
 
 	Standard bool // it is, or points to, a type that the table of models covers
 
-	owner  *Package // that made it
+	owner  *types.Package // whose sketches it was made for
 	source types.Type
 }
 
@@ -97,7 +97,7 @@ type Type struct {
 func (p *Package) Source(t *Type) types.Type {
 	if t == nil {
 		return nil
-	} else if t.owner == p {
+	} else if t.owner == p.pass.Pkg {
 		return t.source
 	}
 	name, pointer := strings.CutPrefix(t.Name, "*")
@@ -132,7 +132,7 @@ func (p *Package) typeOf(t types.Type) *Type {
 			return pkg.Name()
 		}),
 		Kind: KindOf(t), Generic: IsGeneric(t), Resets: p.HasMethod(t, "Reset"), Boxes: boxes(t),
-		owner: p, source: t,
+		owner: p.pass.Pkg, source: t,
 	}
 	d.Name = spellings.ReplaceAllStringFunc(d.Name, func(name string) string { return oneSpelling[name] })
 	if named := inventory.Named(t); named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg() != p.pass.Pkg {

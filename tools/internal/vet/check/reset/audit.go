@@ -164,7 +164,7 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
 		return false
 	}
-	if kind := sketch.KindOf(f.Type()); a.Account.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
+	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
 		return false // its users take it up again
 	}
 	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
