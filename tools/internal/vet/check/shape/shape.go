@@ -66,7 +66,7 @@ func Check(p *check.Pass) {
 	})
 	p.Put.On(c.put)
 	p.Asserted.On(func(e interp.Step, v *interp.Value) {
-		as := assertion{v.Ref.Root.Loan, e.At.In.Type, e.At, e.At.In.Flag, e.Failed(v)}
+		as := assertion{v.Ref.Root.Loan, e.At.In.Type, e.At, e.At.In.Flag, e.Failed(&interp.Value{Ref: v.Ref})}
 		check.Add(&c.notes.Of(as.loan.ID).assertions, as, func(o assertion) bool { return o.at == as.at })
 	})
 	c.watchLengths()

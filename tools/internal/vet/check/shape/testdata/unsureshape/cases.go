@@ -49,3 +49,11 @@ func OfAnyLength(r io.Reader, n int) {
 	*p = make([]byte, n)
 	fixed.Put(p) // want wrong-shape
 }
+
+var counts = sync.Pool{New: func() any { return new(int) }}
+
+func Right() { counts.Put(counts.Get().(*int)) }
+
+func WrongBesideIt() int {
+	return counts.Get().(int) // want wrong-shape
+}
