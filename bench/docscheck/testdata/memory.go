@@ -1,5 +1,0 @@
-package given
-
-type context struct{ items []int }
-
-const itemSize = 8
