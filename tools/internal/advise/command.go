@@ -190,7 +190,7 @@ func (r *Result) linesToFix() (lines []fix.Line) {
 			continue
 		case s.Dependency:
 			line.Why = "it is in a dependency"
-		case s.path == "" || !slices.Contains([]string{Pool, Buffer, Slice, IOPool}, s.Advice):
+		case s.path == "" || !slices.Contains([]string{Pool, Buffer, Slice, IOPool, Preallocate}, s.Advice):
 			line.Why = rewrite.ErrNone.Error()
 		}
 		lines = append(lines, line)

@@ -16,7 +16,7 @@ import (
 
 // A sourcePackage says what the names of one package mean, and what is assigned
 // to each. It is type-checked without its imports, which may not be on this
-// machine, so another package's types are invalid in it, but for bytes.Buffer.
+// machine, so another package's types are invalid in it, but for zeroHolders.
 type sourcePackage struct {
 	info       types.Info
 	files      []*sourceFile
@@ -78,10 +78,12 @@ var pathDecoration = regexp.MustCompile(`[./]v\d+$|[.-]go$|\bgo-`)
 
 func (emptyImports) Import(importPath string) (*types.Package, error) {
 	p := types.NewPackage(importPath, path.Base(pathDecoration.ReplaceAllString(importPath, "")))
-	if importPath == "bytes" {
-		name := types.NewTypeName(token.NoPos, p, "Buffer", nil)
-		types.NewNamed(name, types.NewStruct(nil, nil), nil)
-		p.Scope().Insert(name)
+	for _, holder := range zeroHolders {
+		if typ, ok := strings.CutPrefix(holder, importPath+"."); ok {
+			name := types.NewTypeName(token.NoPos, p, typ, nil)
+			types.NewNamed(name, types.NewStruct(nil, nil), nil)
+			p.Scope().Insert(name)
+		}
 	}
 	p.MarkComplete()
 	return p, nil

@@ -36,7 +36,7 @@ type originQuery struct {
 
 // holders returns what may own the memory that some library frames allocate.
 func holders(calls []*frame) (list []holder) {
-	for _, p := range []pattern{compressor, decompressor} {
+	for _, p := range []pattern{compressor, decompressor, growBuilder, scanner} {
 		if hasPattern(calls, p) {
 			list = append(list, holder{pattern: p})
 		}
@@ -167,9 +167,9 @@ func (t *tracer) followVariable(p *sourcePackage, v *types.Var) {
 	if v == nil {
 		return
 	}
-	if t.pattern == growBuffer && isBuffer(v.Type(), true) {
+	if name := zeroHolders[t.pattern]; name != "" && isType(v.Type(), name, true) {
 		t.found.held = true
-		if v.Kind() == types.LocalVar && isBuffer(v.Type(), false) {
+		if v.Kind() == types.LocalVar && isType(v.Type(), name, false) {
 			t.makers = append(t.makers, v.Pos())
 			return
 		}
@@ -215,19 +215,22 @@ func argument(call *ast.CallExpr, index int) ast.Expr {
 	return nil
 }
 
-// isBuffer reports whether a type is bytes.Buffer or, if indirect, points to or embeds one.
-func isBuffer(typ types.Type, indirect bool) bool {
+// zeroHolders are the types of the holders that a declaration alone makes.
+var zeroHolders = map[pattern]string{growBuffer: "bytes.Buffer", growBuilder: "strings.Builder"}
+
+// isType reports whether a type has a name or, if indirect, points to or embeds one that has.
+func isType(typ types.Type, name string, indirect bool) bool {
 	if pointer, ok := typ.(*types.Pointer); ok && indirect {
 		typ = pointer.Elem()
 	}
 	if fields, ok := typ.Underlying().(*types.Struct); ok && indirect {
 		for f := range fields.Fields() {
-			if f.Embedded() && f.Name() == "Buffer" {
+			if f.Embedded() && strings.HasSuffix(name, "."+f.Name()) {
 				return true
 			}
 		}
 	}
-	return typ.String() == "bytes.Buffer"
+	return typ.String() == name
 }
 
 // fits reports whether a name of a package is the holder's type, or with the
@@ -236,6 +239,10 @@ func (t *tracer) fits(importPath, name, prefix string) bool {
 	switch t.pattern {
 	case growBuffer:
 		return importPath == "bytes" && strings.HasPrefix(name, prefix+"Buffer")
+	case growBuilder:
+		return importPath == "strings" && name == prefix+"Builder"
+	case scanner:
+		return importPath == "bufio" && name == prefix+"Scanner"
 	case compressor:
 		return within(importPath, "compress") && strings.HasPrefix(name, prefix+"Writer")
 	case decompressor:

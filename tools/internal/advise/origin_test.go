@@ -101,3 +101,42 @@ func TestSourceTellsWhatAStackCannot(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceIsForTheLineThatMakesTheValue(t *testing.T) {
+	const code = `package main
+
+import (
+	"bufio"
+	"strings"
+)
+
+func words(r io.Reader) string {
+	var sb strings.Builder
+	sc := bufio.NewScanner(r)
+	for sc.Scan() {
+		sb.WriteString(sc.Text())
+		sb.WriteString(" ")
+	}
+	return sb.String()
+}
+
+func grow[T any](n int) int { return len(make([]T, n)) }
+`
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "code.go"), []byte(code), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	heap := heapProfile().
+		alloc("strings.(*Builder).WriteString < main.words:12", 5000, 300*mib, 0).
+		alloc("strings.(*Builder).WriteString < main.words:13", 5000, 200*mib, 0).
+		alloc("bufio.(*Scanner).Scan < main.words:11", 4096, 300*mib, 0).
+		alloc("main.grow[go.shape.int]:18", 5000, 100*mib, 0).
+		alloc("main.grow[go.shape.string]:18", 5000, 100*mib, 0)
+	var got []string
+	for _, s := range advise(t, 0, "-source", dir, heap.file(t)).Sites {
+		got = append(got, fmt.Sprintf("%d %s %.1f", s.Line, s.Advice, s.Share))
+	}
+	if want := "[9 preallocate 0.5 10 slice 0.3 18 slice 0.2]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}

@@ -90,8 +90,8 @@ func (j judgement) sameChange(other judgement) bool {
 	if j.pattern == grpcBuffer && other.pattern == grpcBuffer {
 		return true
 	}
-	if (j.made || other.made) && j.pattern == other.pattern && j.file == other.file && j.line == other.line {
-		return true // a closure uses what its function made
+	if j.pattern == other.pattern && j.file == other.file && j.line == other.line {
+		return true // profiles name one line's function in several ways: inlined, instantiated, or as a closure
 	}
 	if j.function != other.function || j.made && other.made {
 		return false

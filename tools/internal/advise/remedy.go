@@ -32,9 +32,10 @@ var remedies = [numPatterns]remedy{
 	goStatement: {Workers, "workers", "Goroutines are started here again and again, and each grows its stack anew. " +
 		"Workers keep their stacks between tasks."},
 
-	growBuffer:  {Buffer, "buffer", "A new bytes.Buffer grows from nothing each time, in {callee}. A pooled one keeps its storage."},
-	growBuilder: {Preallocate, "builder", "A strings.Builder grows step by step, in {callee}. If the final size is known, call Grow with it first."},
-	marshal:     {Buffer, "encode", "{callee} copies its result into a new slice. Encode into a pooled buffer."},
+	growBuffer: {Buffer, "buffer", "A new bytes.Buffer grows from nothing each time, in {callee}. A pooled one keeps its storage."},
+	growBuilder: {Preallocate, "builder", "A strings.Builder grows step by step, in {callee}. If the final size is known, call Grow with it first. " +
+		"If not, build the string in a buffer from a BufferPool."},
+	marshal: {Buffer, "encode", "{callee} copies its result into a new slice. Encode into a pooled buffer."},
 	decodeStream: {Buffer, "decode", "Each new json.Decoder grows a buffer of its own. " +
 		"Where the input ends after one value, as a body does, and the decoder has no options, read it into a pooled buffer and unmarshal that."},
 	decodeInto: {Pool, "decodeinto", "{callee} grows the slices of a new value each time. " +

@@ -227,3 +227,15 @@ func TestWriteRemovesANewFileAfterAFailure(t *testing.T) {
 		t.Errorf("got %v, and %q", err, files)
 	}
 }
+
+func TestRewriteWithNoPoolLeavesTheModuleAlone(t *testing.T) {
+	const code = "package m\n\nfunc A(in []int) []int {\n\tout := []int{}\n\tfor _, n := range in {\n\t\tout = append(out, n)\n\t}\n\treturn out\n}\n"
+	s := newModule(t, "1.16", map[string]string{"m.go": code})
+	want := tree(t)
+	want["m.go"] = strings.Replace(code, "[]int{}", "make([]int, 0, len(in))", 1)
+	_, err := s.run(t.Context(), []Line{{File: "m.go", Line: 6}})
+	check(t, err)
+	if got := tree(t); !maps.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

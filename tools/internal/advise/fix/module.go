@@ -34,6 +34,9 @@ type requirement struct {
 // addRequirements adds to a patch what the modules of its rewrites need.
 func (s *session) addRequirements(ctx context.Context, p *patch) error {
 	for _, r := range p.rewrites {
+		if !r.Pooled {
+			continue
+		}
 		dir := r.Unit.Module.Dir
 		if s.modules[dir] == nil {
 			m := &requirement{dir: dir}

@@ -85,6 +85,7 @@ type Uses struct {
 	Room     bool // a buffer is asked for its capacity
 	Nil      bool // it matters whether an empty slice is nil
 	Type     bool // code outside the standard library asserts its type
+	Reread   bool // a buffer has a use other than appending, Len, and the copied calls
 }
 
 // An Error says how the memory may outlive its function.
@@ -104,7 +105,9 @@ func (e *Error) Error() string { return e.Reason }
 // result. For a slice, a struct or an array, the memory is its own and not what it
 // points to. For a buffer, reader or writer of the standard library, it includes
 // the bytes that it holds.
-func (p *Program) Confined(ctx context.Context, u *driver.Unit, pos token.Pos) (uses Uses, err error) {
+//
+// The caller promises to copy the results of the calls at copied, in that function.
+func (p *Program) Confined(ctx context.Context, u *driver.Unit, pos token.Pos, copied ...token.Pos) (uses Uses, err error) {
 	defer func() {
 		// Package ssa panics on syntax that is newer than it.
 		if r := recover(); r != nil {
@@ -116,6 +119,7 @@ func (p *Program) Confined(ctx context.Context, u *driver.Unit, pos token.Pos) (
 		return Uses{}, err
 	}
 	a := newAnalysis(p, origin)
+	a.copied = copied
 	if err := a.solve(ctx); err != nil {
 		return Uses{}, err
 	}

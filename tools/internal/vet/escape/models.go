@@ -17,7 +17,8 @@ type effect uint8
 const (
 	kept      effect = iota // anything
 	borrowed                // it moves or reads the elements, and keeps none
-	streamed                // it reads from it or writes to it, and then forgets it
+	written                 // it writes to it, and then forgets it
+	streamed                // likewise, but it may also read from it, or have it read
 	printed                 // it reads it by reflection
 	encoded                 // likewise, and tells a nil slice from an empty one
 	decoded                 // it fills it by reflection
@@ -28,9 +29,9 @@ const (
 // effects has the receiver first. The results of these functions are new memory.
 var effects = map[string][]effect{
 	"fmt.Errorf":   {kept, printed},
-	"fmt.Fprint":   {streamed, printed},
-	"fmt.Fprintf":  {streamed, kept, printed},
-	"fmt.Fprintln": {streamed, printed},
+	"fmt.Fprint":   {written, printed},
+	"fmt.Fprintf":  {written, kept, printed},
+	"fmt.Fprintln": {written, printed},
 	"fmt.Sprint":   {printed},
 	"fmt.Sprintf":  {kept, printed},
 	"fmt.Sprintln": {printed},
@@ -38,25 +39,25 @@ var effects = map[string][]effect{
 	"io.Copy":  {streamed, streamed},
 	"io.CopyN": {streamed, streamed, kept},
 
-	"(*compress/flate.Writer).Close": {streamed},
-	"(*compress/flate.Writer).Flush": {streamed},
-	"(*compress/flate.Writer).Write": {streamed, borrowed},
-	"(*compress/gzip.Writer).Close":  {streamed},
-	"(*compress/gzip.Writer).Flush":  {streamed},
-	"(*compress/gzip.Writer).Write":  {streamed, borrowed},
-	"(*compress/zlib.Writer).Close":  {streamed},
-	"(*compress/zlib.Writer).Flush":  {streamed},
-	"(*compress/zlib.Writer).Write":  {streamed, borrowed},
+	"(*compress/flate.Writer).Close": {written},
+	"(*compress/flate.Writer).Flush": {written},
+	"(*compress/flate.Writer).Write": {written, borrowed},
+	"(*compress/gzip.Writer).Close":  {written},
+	"(*compress/gzip.Writer).Flush":  {written},
+	"(*compress/gzip.Writer).Write":  {written, borrowed},
+	"(*compress/zlib.Writer).Close":  {written},
+	"(*compress/zlib.Writer).Flush":  {written},
+	"(*compress/zlib.Writer).Write":  {written, borrowed},
 
 	"encoding/binary.Read":            {streamed, kept, decoded},
-	"encoding/binary.Write":           {streamed, kept, printed},
-	"(*encoding/gob.Encoder).Encode":  {streamed, kept},
+	"encoding/binary.Write":           {written, kept, printed},
+	"(*encoding/gob.Encoder).Encode":  {written, kept},
 	"encoding/json.Marshal":           {encoded},
 	"encoding/json.MarshalIndent":     {encoded, kept, kept},
 	"encoding/json.Unmarshal":         {unmarshal, decoded},
 	"encoding/json.Valid":             {borrowed},
 	"(*encoding/json.Decoder).Decode": {streamed, decoded},
-	"(*encoding/json.Encoder).Encode": {streamed, encoded},
+	"(*encoding/json.Encoder).Encode": {written, encoded},
 	"(*regexp.Regexp).Match":          {kept, borrowed},
 	"os.WriteFile":                    {kept, borrowed, kept},
 	"sort.Slice":                      {borrowed, calledNow},
@@ -64,10 +65,10 @@ var effects = map[string][]effect{
 	"(*sync.Mutex).Lock":              {borrowed},
 	"(*sync.Mutex).Unlock":            {borrowed},
 
-	"(*html/template.Template).Execute":         {kept, streamed, kept},
-	"(*html/template.Template).ExecuteTemplate": {kept, streamed, kept, kept},
-	"(*text/template.Template).Execute":         {kept, streamed, kept},
-	"(*text/template.Template).ExecuteTemplate": {kept, streamed, kept, kept},
+	"(*html/template.Template).Execute":         {kept, written, kept},
+	"(*html/template.Template).ExecuteTemplate": {kept, written, kept, kept},
+	"(*text/template.Template).Execute":         {kept, written, kept},
+	"(*text/template.Template).ExecuteTemplate": {kept, written, kept, kept},
 }
 
 // model applies a standard function, if it is one that is not to be followed.
@@ -85,8 +86,9 @@ func (a *analysis) model(fn *ssa.Function, args []set) (results []set, ok bool) 
 		switch effect {
 		case kept:
 			a.leak(args[i], reason)
-		case streamed:
+		case written, streamed:
 			streams = streams.union(args[i])
+			a.uses.Reread = a.uses.Reread || effect == streamed && a.reaches(args[i])
 		case printed, encoded, decoded:
 			a.reflect(args[i], effect, reason)
 		case unmarshal:
@@ -141,7 +143,7 @@ func keepsNoSlice(name string, signature *types.Signature) bool {
 func isLibraryValue(t types.Type) bool {
 	name := named(t)
 	return name != nil && name.Pkg() != nil && slices.Contains([]string{
-		"bytes.Buffer", "bufio.Reader", "bufio.Writer", "io.ReadCloser",
+		"bytes.Buffer", "strings.Builder", "bufio.Reader", "bufio.Writer", "bufio.Scanner", "io.ReadCloser",
 		"compress/gzip.Reader", "compress/gzip.Writer", "compress/zlib.Writer", "compress/flate.Writer",
 	}, name.Pkg().Path()+"."+name.Name())
 }
@@ -149,6 +151,7 @@ func isLibraryValue(t types.Type) bool {
 // libraryMethod applies a method of the tracked library value.
 func (a *analysis) libraryMethod(name string, signature *types.Signature, args []set) []set {
 	results := a.unknown(signature, "")
+	a.uses.Reread = a.uses.Reread || !slices.Contains([]string{"Write", "WriteByte", "WriteRune", "WriteString", "Len"}, name)
 	switch name {
 	case "Bytes", "Next", "AvailableBuffer", "Peek", "ReadSlice", "ReadLine":
 		results[0] = set{{object: a.tracked}}
@@ -156,6 +159,10 @@ func (a *analysis) libraryMethod(name string, signature *types.Signature, args [
 		a.uses.Room = true
 	case "WriteTo", "ReadFrom":
 		a.stream(args[0].union(set{{object: a.tracked}}))
+	case "Split":
+		if slices.ContainsFunc(args[0], func(p pointer) bool { return p.fn == nil || p.fn.Pkg == nil || p.fn.Pkg.Pkg.Path() != "bufio" }) {
+			a.fail("its bytes are passed to a split function, which may keep them")
+		}
 	case "Read", "Write":
 	default:
 		a.unknown(signature, "it is passed to its own method "+name, args...)

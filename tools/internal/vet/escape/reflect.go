@@ -25,6 +25,7 @@ func (a *analysis) reflect(value set, e effect, reason string) {
 			a.markWritten(o)
 		}
 		a.uses.Nil = a.uses.Nil || e == encoded && o == a.tracked
+		a.uses.Reread = a.uses.Reread || o == a.tracked
 		return true
 	})
 }

@@ -20,6 +20,7 @@ type analysis struct {
 	tracked *object    // the memory that origin makes in the first frame
 	library types.Type // of the tracked memory, if it is a standard buffer, reader or writer
 	outside set
+	copied  []token.Pos // calls in the first frame whose results are new memory
 
 	frames    []*frame
 	byCall    map[frameKey]*frame

@@ -3,6 +3,7 @@ package escape
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -72,6 +73,8 @@ func (a *analysis) step() {
 	case *ssa.Store:
 		if _, zero := in.Val.(*ssa.Const); !zero {
 			a.refuseCopy(in.Addr)
+		} else if at := slices.Index(in.Block().Instrs, a.instr); a.isWholeLibraryValue(in.Addr) && (at == 0 || in.Block().Instrs[at-1] != a.origin) {
+			a.uses.Reread = true // it is emptied, and not by its literal
 		}
 		a.store(a.get(in.Addr), in.Val.Type(), a.get(in.Val))
 	case *ssa.MapUpdate:
@@ -101,6 +104,10 @@ func (a *analysis) step() {
 			a.unknownOperands("it may be given to the call that makes it")
 			a.made()
 			a.defineUnknown(1)
+			return
+		}
+		if a.inRoot() && slices.Contains(a.copied, in.Pos()) {
+			a.defineUnknown(0)
 			return
 		}
 		for i, result := range a.call(in.Common()) {
@@ -169,9 +176,13 @@ func (a *analysis) assert(in *ssa.TypeAssert) {
 // refuseCopy fails if the tracked library value is read or written whole, at an
 // address: its bytes would then have two owners.
 func (a *analysis) refuseCopy(address ssa.Value) {
-	if a.library != nil && types.Identical(elem(address.Type()).Underlying(), elem(a.library).Underlying()) && a.get(address).has(a.tracked) {
+	if a.isWholeLibraryValue(address) {
 		a.fail("it is copied")
 	}
+}
+
+func (a *analysis) isWholeLibraryValue(address ssa.Value) bool {
+	return a.library != nil && types.Identical(elem(address.Type()).Underlying(), elem(a.library).Underlying()) && a.get(address).has(a.tracked)
 }
 
 func (a *analysis) isTrackedSlice(v ssa.Value) bool {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"go/ast"
 	"go/types"
+
+	"github.com/repool/repool/tools/internal/vet/escape"
 )
 
 // buffer takes a local bytes.Buffer from a BufferPool.
@@ -12,12 +14,13 @@ import (
 //	                              defer renderBuffers.Put(buf)
 //
 // A pooled buffer has capacity when it is empty, so its Bytes are not nil, and its
-// Cap is not 0. Code that can tell is left alone.
+// Cap is not 0. Code that can tell is left alone. If the Bytes must outlive the
+// function, see copyResults.
 func buffer(c *candidate) error {
 	v, size := c.value(), ast.Expr(nil)
 	if call, callee := c.call(); callee == "bytes.NewBuffer" {
 		var empty bool
-		if size, empty = c.emptyBytes(call.Args[0]); empty {
+		if size, empty = c.emptySlice(call.Args[0]); empty {
 			v = &value{typ: c.TypesInfo.TypeOf(call).(*types.Pointer).Elem(), at: c.at, pos: call.Lparen, pointer: true}
 		}
 	}
@@ -25,6 +28,9 @@ func buffer(c *candidate) error {
 		return ErrNone
 	}
 	b, uses, err := c.bindAndProve(v.at, v.pos)
+	if _, escapes := errors.AsType[*escape.Error](err); escapes && c.copyResults(v, b) {
+		uses, err = escape.Uses{}, nil
+	}
 	switch {
 	case err != nil:
 		return err
@@ -50,8 +56,8 @@ func buffer(c *candidate) error {
 	return nil
 }
 
-// emptyBytes reports whether e is nil, []byte{} or make([]byte, 0, size).
-func (c *candidate) emptyBytes(e ast.Expr) (size ast.Expr, empty bool) {
+// emptySlice reports whether e is nil, []E{} or make([]E, 0, size).
+func (c *candidate) emptySlice(e ast.Expr) (size ast.Expr, empty bool) {
 	switch e := e.(type) {
 	case *ast.CompositeLit:
 		return nil, len(e.Elts) == 0

@@ -29,6 +29,7 @@ type candidate struct {
 	at      inspector.Cursor
 	file    *ast.File
 	source  []byte
+	pooled  bool // the rewrite imports repool
 }
 
 // A binding is the statement that gives the new value a name. The value goes back
@@ -40,8 +41,23 @@ type binding struct {
 	declared  *types.Var // the target, if the statement declares it with the value's type
 }
 
-// bind returns the binding of the expression at value, or of a declaration.
+// bind is bindAnywhere for a value whose return to a pool is to be deferred.
 func (c *candidate) bind(value inspector.Cursor) (*binding, error) {
+	b, err := c.bindAnywhere(value)
+	if err != nil {
+		return nil, err
+	}
+	for outer := range b.statement.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {
+		if _, closure := outer.Node().(*ast.FuncLit); closure {
+			break
+		}
+		return nil, errors.New("it is in a loop, where deferred calls would pile up; move the loop's body to a function")
+	}
+	return b, nil
+}
+
+// bindAnywhere returns the binding of the expression at value, or of a declaration.
+func (c *candidate) bindAnywhere(value inspector.Cursor) (*binding, error) {
 	b := &binding{statement: value.Parent()}
 	kind, index := value.ParentEdge()
 	typed := false
@@ -63,12 +79,6 @@ func (c *candidate) bind(value inspector.Cursor) (*binding, error) {
 	}
 	if in, _ := b.statement.ParentEdge(); in != edge.BlockStmt_List && in != edge.CaseClause_Body && in != edge.CommClause_Body {
 		return nil, errors.New("it is not a statement of its own in a function")
-	}
-	for outer := range b.statement.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {
-		if _, closure := outer.Node().(*ast.FuncLit); closure {
-			break
-		}
-		return nil, errors.New("it is in a loop, where deferred calls would pile up; move the loop's body to a function")
 	}
 	b.target = b.targets[index]
 	if name, ok := b.target.(*ast.Ident); ok && !typed {
@@ -100,9 +110,9 @@ func is[T ast.Node](n ast.Node) bool {
 }
 
 // bindAndProve is bind, with the proof that what is made at pos stays in the function.
-func (c *candidate) bindAndProve(value inspector.Cursor, pos token.Pos) (*binding, escape.Uses, error) {
+func (c *candidate) bindAndProve(value inspector.Cursor, pos token.Pos, copied ...token.Pos) (*binding, escape.Uses, error) {
 	b, unbound := c.bind(value)
-	uses, err := c.planner.program.Confined(c.ctx, c.Unit, pos)
+	uses, err := c.planner.program.Confined(c.ctx, c.Unit, pos, copied...)
 	// How it escapes says more than how it is written.
 	if _, escapes := errors.AsType[*escape.Error](err); unbound != nil && !escapes {
 		err = unbound
@@ -153,6 +163,12 @@ func (c *candidate) addAfter(statement inspector.Cursor, format string, args ...
 	c.Replace(end, end, "\n"+fmt.Sprintf(format, args...))
 }
 
+// deleteStatement removes a statement, with the space up to whatever follows it.
+func (c *candidate) deleteStatement(statement ast.Node) {
+	rest := c.source[c.offset(statement.End()):]
+	c.Replace(statement.Pos(), statement.End()+token.Pos(len(rest)-len(bytes.TrimLeft(rest, "; \t\r\n"))), "")
+}
+
 // declaration returns the declaration of the file that the candidate is in.
 func (c *candidate) declaration() inspector.Cursor {
 	decl := c.at
@@ -160,6 +176,46 @@ func (c *candidate) declaration() inspector.Cursor {
 		decl = decl.Parent()
 	}
 	return decl
+}
+
+// declareAbove adds a declaration above the candidate's, and above its comment.
+func (c *candidate) declareAbove(format string, args ...any) {
+	decl := c.declaration().Node()
+	start := decl.Pos()
+	if first, ok := c.declaration().FirstChild(); ok && is[*ast.CommentGroup](first.Node()) {
+		start = first.Node().Pos()
+	}
+	c.Replace(start, start, fmt.Sprintf(format, args...)+"\n\n")
+}
+
+// once reports whether some syntax runs at most once in a call of the candidate's
+// function: it is in no loop or closure there, and the function has no goto.
+func (c *candidate) once(at inspector.Cursor) bool {
+	repeaters := []ast.Node{(*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)}
+	for outer := range at.Enclosing(repeaters...) {
+		if !outer.Contains(c.at) {
+			return false
+		}
+	}
+	for branch := range c.declaration().Preorder((*ast.BranchStmt)(nil)) {
+		if branch.Node().(*ast.BranchStmt).Tok == token.GOTO {
+			return false
+		}
+	}
+	return true
+}
+
+// mayReassign reports whether a use of a pointer variable may give it another value.
+func mayReassign(use inspector.Cursor) bool {
+	return slices.Contains([]edge.Kind{edge.AssignStmt_Lhs, edge.RangeStmt_Key, edge.RangeStmt_Value, edge.UnaryExpr_X, edge.ParenExpr_X}, use.ParentEdgeKind())
+}
+
+// methodCall returns the call and the method's name, if a use is x in x.M(...).
+func methodCall(use inspector.Cursor) (call inspector.Cursor, method string) {
+	if use.ParentEdgeKind() != edge.SelectorExpr_X || use.Parent().ParentEdgeKind() != edge.CallExpr_Fun {
+		return call, ""
+	}
+	return use.Parent().Parent(), use.Parent().Node().(*ast.SelectorExpr).Sel.Name
 }
 
 // uses returns the mentions of a local variable.

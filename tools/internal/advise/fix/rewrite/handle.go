@@ -3,8 +3,7 @@ package rewrite
 import (
 	"errors"
 	"go/ast"
-
-	"golang.org/x/tools/go/ast/edge"
+	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/escape"
 )
@@ -19,10 +18,8 @@ func (c *candidate) bindHandle(call *ast.CallExpr) (*binding, escape.Uses, error
 	if b.declared == nil || b.target != b.targets[0] || c.sharesStatement() {
 		return nil, uses, errors.New("it does not declare a variable of its own")
 	}
-	for _, use := range c.uses(b.declared) {
-		if kind, _ := use.ParentEdge(); kind == edge.AssignStmt_Lhs || kind == edge.UnaryExpr_X {
-			return nil, uses, errors.New("its variable may be given another value")
-		}
+	if slices.ContainsFunc(c.uses(b.declared), mayReassign) {
+		return nil, uses, errors.New("its variable may be given another value")
 	}
 	return b, uses, nil
 }

@@ -40,34 +40,32 @@ func (c *candidate) fresh(decl ast.Node, choices ...string) string {
 }
 
 // declarePool declares a pool of a type of package repool, such as "Pool[*T]",
-// above the function. It is named after that, and what it holds.
+// above the function.
 func (c *candidate) declarePool(typ, holds string, b *binding) string {
-	decl := c.declaration().Node()
-	start, function, receiver := decl.Pos(), "", ""
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
+	pool := c.packageName(holds, b.name(), "Pool")
+	repool := c.Qualify(inventory.Module, "repool", c.declaration().Node())
+	c.declareAbove("var %s = %s.%s{Name: %q}", pool, repool, typ, c.Types.Name()+"."+pool)
+	c.pooled = true
+	return pool
+}
+
+// packageName names a package variable after the function, and after what it holds
+// or else the local variable that it serves and its kind.
+func (c *candidate) packageName(holds, local, kind string) string {
+	function, receiver := "", ""
+	if decl, ok := c.declaration().Node().(*ast.FuncDecl); ok {
 		if function = decl.Name.Name; decl.Recv != nil {
-			receiver = strings.TrimPrefix(types.ExprString(decl.Recv.List[0].Type), "*")
-		}
-		if decl.Doc != nil {
-			start = decl.Doc.Pos()
-		}
-	case *ast.GenDecl:
-		if decl.Doc != nil {
-			start = decl.Doc.Pos()
+			receiver, _, _ = strings.Cut(strings.TrimPrefix(types.ExprString(decl.Recv.List[0].Type), "*"), "[")
 		}
 	}
 	if slices.Contains([]string{"ServeHTTP", "String", "Read", "Write"}, function) {
 		function, receiver = camel(receiver, function), "" // these say little by themselves
 	}
-	choices := []string{camel(function, holds), camel(receiver, function, holds), camel(function, b.name(), "Pool")}
-	if holds == "Scratch" && len(b.name()) > len("buf") {
+	choices := []string{camel(function, holds), camel(receiver, function, holds), camel(function, local, kind)}
+	if holds == "Scratch" && len(local) > len("buf") {
 		slices.Reverse(choices) // the variable says more
 	}
-	pool := c.fresh(nil, choices...)
-	repool := c.Qualify(inventory.Module, "repool", decl)
-	c.Replace(start, start, fmt.Sprintf("var %s = %s.%s{Name: %q}\n\n", pool, repool, typ, c.Types.Name()+"."+pool))
-	return pool
+	return c.fresh(nil, choices...)
 }
 
 // name returns the last word of the target.
@@ -94,5 +92,6 @@ func camel(words ...string) string {
 
 // iopool returns the name by which the candidate can refer to package iopool.
 func (c *candidate) iopool() string {
+	c.pooled = true
 	return c.Qualify(inventory.Module+"/iopool", "iopool", c.at.Node())
 }

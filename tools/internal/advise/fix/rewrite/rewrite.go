@@ -24,11 +24,14 @@ import (
 var ErrNone = errors.New("it has no mechanical rewrite")
 
 // rules are tried in order. Each returns ErrNone for syntax that is not its own.
-var rules = []func(*candidate) error{buffer, slice, convert, object, compress, buffered, copying, readAll}
+var rules = []func(*candidate) error{
+	buffer, builder, slice, convert, object, compress, buffered, scanner, copying, readAll, presize, pattern,
+}
 
 // A Rewrite is the change of one line.
 type Rewrite struct {
 	Unit   *driver.Unit
+	Pooled bool // it imports repool
 	drafts []*imports.Draft
 }
 
@@ -65,7 +68,7 @@ func (p *Planner) Plan(ctx context.Context, path string, line int) (*Rewrite, er
 		for _, rule := range rules {
 			c := &candidate{Draft: imports.NewDraft(u), Unit: u, planner: p, ctx: ctx, at: at, file: file, source: text}
 			if err := rule(c); err == nil {
-				r.drafts = append(r.drafts, c.Draft)
+				r.drafts, r.Pooled = append(r.drafts, c.Draft), r.Pooled || c.pooled
 				break
 			} else if !errors.Is(err, ErrNone) {
 				refusal = cmp.Or(refusal, err)

@@ -58,11 +58,11 @@ func slicesAndMaps(n int) {
 }
 
 func buffers() {
-	var buf bytes.Buffer // want buffer include line 64
-	var builder strings.Builder
+	var buf bytes.Buffer        // want buffer include line 64
+	var builder strings.Builder // want preallocate strings.Builder
 	for range 40 {
 		buf.WriteString(text[:1000])
-		builder.WriteString(text[:1000]) // want preallocate strings.Builder
+		builder.WriteString(text[:1000])
 	}
 	anything = bufio.NewWriterSize(&buf, 100<<10) // want iopool bufio.NewWriterSize
 	anything, _ = json.Marshal(&text)             // want buffer json.Marshal

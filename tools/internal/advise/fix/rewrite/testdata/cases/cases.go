@@ -13,6 +13,8 @@ import (
 	"io"
 	"io/ioutil"
 	"math"
+	"regexp"
+	"strings"
 )
 
 // HTMLPage keeps its comment.
@@ -178,4 +180,196 @@ func unchecked(r io.Reader) {
 func seeded(data []byte) string {
 	buf := bytes.NewBuffer(data) // no: no mechanical rewrite
 	return buf.String()
+}
+
+func encoded(text string) ([]byte, error) {
+	var buf bytes.Buffer // fix
+	if text == "" {
+		return buf.Bytes(), nil
+	}
+	err := json.NewEncoder(&buf).Encode(text)
+	return buf.Bytes(), err
+}
+
+func neverNil(text string) (frame struct{ body []byte }) {
+	buf := bytes.NewBuffer([]byte{}) // fix
+	buf.WriteString(text)
+	frame.body = buf.Bytes()
+	return frame
+}
+
+func twins() ([]byte, []byte) {
+	var buf bytes.Buffer // no: may be returned
+	buf.WriteByte(1)
+	return buf.Bytes(), buf.Bytes()
+}
+
+func rewritten() []byte {
+	var buf bytes.Buffer // no: may be returned
+	buf.WriteByte(1)
+	result := buf.Bytes()
+	buf.Reset()
+	buf.WriteByte(2)
+	return result
+}
+
+func replaced(other *bytes.Buffer) []byte {
+	buf := new(bytes.Buffer) // no: may be returned
+	if other != nil {
+		buf = other
+	}
+	return buf.Bytes()
+}
+
+func pointedAt(other *bytes.Buffer) []byte {
+	buf := new(bytes.Buffer) // no: may be returned
+	if p := &buf; other != nil {
+		*p = other
+	}
+	return buf.Bytes()
+}
+
+func overwritten(data []byte) []byte {
+	buf := new(bytes.Buffer) // no: may be returned
+	if data == nil {
+		buf.WriteByte(1)
+	} else {
+		*buf = bytes.Buffer{}
+	}
+	return buf.Bytes()
+}
+
+func drained(r io.Reader) []byte {
+	var buf bytes.Buffer // no: may be returned
+	io.Copy(&buf, r)
+	return buf.Bytes()
+}
+
+func joined(words ...string) string {
+	var sb strings.Builder // fix
+	for i, word := range words {
+		fmt.Fprint(&sb, i)
+		sb.WriteString(word)
+	}
+	return sb.String()
+}
+
+func prefixes(text string) (all []string) {
+	sb := new(strings.Builder) // no: many times
+	for _, r := range text {
+		sb.WriteRune(r)
+		all = append(all, sb.String())
+	}
+	return all
+}
+
+func handedOn(add func(*strings.Builder)) string {
+	var sb strings.Builder // no: function value
+	add(&sb)
+	return sb.String()
+}
+
+func printed() string {
+	var sb strings.Builder // no: only a strings.Builder
+	return fmt.Sprint(&sb)
+}
+
+func fields(r io.Reader) (all []string, err error) {
+	sc := bufio.NewScanner(r) // fix
+	sc.Split(bufio.ScanWords)
+	for sc.Scan() {
+		all = append(all, string(sc.Bytes()))
+	}
+	return all, sc.Err()
+}
+
+func firstLine(r io.Reader) []byte {
+	sc := bufio.NewScanner(r) // no: may be returned
+	sc.Scan()
+	return sc.Bytes()
+}
+
+func splitBy(r io.Reader, split bufio.SplitFunc) bool {
+	sc := bufio.NewScanner(r) // no: split function
+	sc.Split(split)
+	return sc.Scan()
+}
+
+func lengths(words []string) ([]int, []int, row, error) {
+	var none []int
+	late := make(row, 0)
+	some := []int{}
+	for _, word := range words {
+		if word == "" {
+			return nil, nil, nil, io.EOF
+		}
+		none = append(none, len(word)) // fix
+		some = append(some, len(word)) // fix
+		late = append(late, len(word)) // fix
+	}
+	return none, some, late, nil
+}
+
+func guessed(words []string, n int) ([]string, []int, []string) {
+	var long []string
+	for _, word := range words {
+		if word == "" {
+			continue
+		}
+		long = append(long, word) // no: not known
+	}
+	var counted []int
+	for i := range n {
+		counted = append(counted, i) // no: not known
+	}
+	headed := []string{"head"}
+	for _, word := range words {
+		headed = append(headed, word) // no: not an empty slice
+	}
+	return long, counted, headed
+}
+
+func batched(r row, send func(row)) {
+	var batch row
+	for _, n := range r {
+		batch = append(batch, n) // no: not known
+		if len(batch) == 10 {
+			send(batch)
+			batch = nil
+		}
+	}
+}
+
+func literal() []byte {
+	buf := bytes.Buffer{} // fix
+	buf.WriteByte(1)
+	return buf.Bytes()
+}
+
+func flattened(rows []row) []int {
+	var all []int
+	for _, r := range rows {
+		for _, n := range r {
+			all = append(all, n) // no: not an empty slice
+		}
+	}
+	return all
+}
+
+func squeeze(text string) string {
+	spaces := regexp.MustCompile(`\s+`)             // fix
+	if regexp.MustCompile("^#").MatchString(text) { // fix
+		return ""
+	}
+	return spaces.ReplaceAllString(text, " ")
+}
+
+func patterns(text string) bool {
+	const digits = `\d`
+	longest := regexp.MustCompile("a|ab") // no: may be changed
+	longest.Longest()
+	a := regexp.MustCompile(text)   // no: not a constant
+	b := regexp.MustCompile(digits) // no: not a constant
+	c := regexp.MustCompile("(")    // no: does not compile
+	return a.MatchString(b.FindString(c.FindString(text)))
 }

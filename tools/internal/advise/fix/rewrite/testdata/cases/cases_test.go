@@ -38,5 +38,18 @@ func TestBehaviour(t *testing.T) {
 		want("broken 0", lines(&out, broken("part")), out.Len())
 		want("<nil> 5", lines(&out, broken("line\n")), out.Len())
 		want("<nil> true", others(&out, 1), others(&out, 99) != nil)
+
+		first, _ := encoded("first")
+		nothing, _ := encoded("")
+		second, _ := encoded("2nd")
+		want("\"first\"\n \"2nd\"\n true false", string(first), string(second), nothing == nil, neverNil("").body == nil)
+		want("0a1b 0c", joined("a", "b"), joined("c"))
+		all, err := fields(broken("a b"))
+		_, tooLong := fields(strings.NewReader(strings.Repeat("x", 1<<16+1)))
+		want("[a b] broken bufio.Scanner: token too long", all, err, tooLong)
+		none, some, late, _ := lengths(nil)
+		want("true false false", none == nil, some == nil, late == nil)
+		none, some, late, _ = lengths([]string{"a", "bc"})
+		want("[1 2] [1 2] [1 2] a b", none, some, late, squeeze("a \t b")+squeeze("# c"))
 	}
 }
