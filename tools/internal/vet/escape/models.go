@@ -36,6 +36,13 @@ var effects = map[string][]effect{
 	"fmt.Sprintf":  {kept, printed},
 	"fmt.Sprintln": {printed},
 
+	"log.Print":             {printed},
+	"log.Printf":            {kept, printed},
+	"log.Println":           {printed},
+	"(*log.Logger).Print":   {kept, printed},
+	"(*log.Logger).Printf":  {kept, kept, printed},
+	"(*log.Logger).Println": {kept, printed},
+
 	"io.Copy":  {streamed, streamed},
 	"io.CopyN": {streamed, streamed, kept},
 

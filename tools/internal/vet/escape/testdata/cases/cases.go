@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"log"
 	"slices"
 	"sort"
 	"strconv"
@@ -44,6 +45,7 @@ func reading(r io.Reader, w io.Writer, n int) (uint32, error) {
 	b := make([]byte, n) // safe
 	io.ReadFull(r, b)
 	w.Write(b[1:])
+	log.Printf("%x", b)
 	sha256.Sum256(b)
 	h := sha256.New()
 	h.Write(b)
