@@ -11,7 +11,7 @@ func (p *Pool[T]) dispatch(now alarm.Time) {
 		p.checkDrained()
 		return
 	}
-	for p.queue.len > 0 && len(p.idle) > 0 || p.short() && (p.places() < p.max || len(p.jobs) > 0) {
+	for p.queue.Len() > 0 && len(p.idle) > 0 || p.short() && (p.places() < p.max || len(p.jobs) > 0) {
 		s := p.survey(now)
 		if !p.useIdle(&s, now) && !p.openMore(&s, now) && !p.retryHung(&s, now) {
 			p.clock.RingBy(s.changes)
@@ -24,7 +24,7 @@ func (p *Pool[T]) dispatch(now alarm.Time) {
 }
 
 // short reports whether the pool could use another resource.
-func (p *Pool[T]) short() bool { return p.queue.len > 0 || len(p.idle) < p.cfg.MinIdle+p.aging }
+func (p *Pool[T]) short() bool { return p.queue.Len() > 0 || len(p.idle) < p.cfg.MinIdle+p.aging }
 
 // A supply is what the jobs under way can be expected to deliver.
 type supply struct {
@@ -59,7 +59,7 @@ func (s *supply) changesAt(t, now alarm.Time) bool {
 func (p *Pool[T]) survey(now alarm.Time) supply {
 	s := supply{changes: alarm.Never}
 	before := func(t alarm.Time) bool { return s.changesAt(t, now) }
-	head := p.queue.head
+	head := p.queue.Front()
 	for _, j := range p.jobs {
 		switch {
 		case !before(j.deadline):
@@ -106,7 +106,7 @@ func (p *Pool[T]) survey(now alarm.Time) supply {
 // and reports whether it did. Each slow Ping earns an extra one, to find a sound
 // resource among dead ones in few rounds.
 func (p *Pool[T]) useIdle(s *supply, now alarm.Time) bool {
-	if p.queue.len == 0 || len(p.idle) == 0 || s.pings >= min(p.queue.len+s.slowPings, highLimit) {
+	if p.queue.Len() == 0 || len(p.idle) == 0 || s.pings >= min(p.queue.Len()+s.slowPings, highLimit) {
 		return false
 	}
 	switch e := p.popIdle(); {
@@ -136,9 +136,9 @@ func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
 	if !s.doubtIdle {
 		expected += s.pings + len(p.idle)
 	}
-	spare := p.lastingIdle(now) + s.timelyOpens + s.timelyPings - p.queue.len
+	spare := p.lastingIdle(now) + s.timelyOpens + s.timelyPings - p.queue.Len()
 	backingOff := p.ramp.backoff > 0 && (now < p.ramp.retryAt || s.timelyOpens > 0)
-	needed := p.queue.len > expected || spare < p.cfg.MinIdle && !backingOff
+	needed := p.queue.Len() > expected || spare < p.cfg.MinIdle && !backingOff
 	if !retry && (!needed || s.youngOpens >= p.window(s, now)) {
 		return false
 	}
@@ -147,7 +147,7 @@ func (p *Pool[T]) openMore(s *supply, now alarm.Time) bool {
 }
 
 // awaited reports whether any caller waits for a resource to open.
-func (p *Pool[T]) awaited() bool { return p.queue.len > 0 || len(p.readyCalls) > 0 }
+func (p *Pool[T]) awaited() bool { return p.queue.Len() > 0 || len(p.readyCalls) > 0 }
 
 // retryHung makes way for a fresh Open if callers wait for jobs that hang, and
 // reports whether it did anything.

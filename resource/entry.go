@@ -102,7 +102,7 @@ func (p *Pool[T]) forget(e *entry[T]) {
 // wanted reports whether the pool keeps e when it comes back. One that has expired
 // stays, within its limit, only if MinIdle needs it.
 func (p *Pool[T]) wanted(e *entry[T], now alarm.Time) bool {
-	return len(p.live) <= p.max && (now < e.expires || now < e.limit && p.queue.len == 0 && len(p.idle) < p.cfg.MinIdle)
+	return len(p.live) <= p.max && (now < e.expires || now < e.limit && p.queue.Len() == 0 && len(p.idle) < p.cfg.MinIdle)
 }
 
 // drop closes a sound resource that the pool no longer wants.

@@ -92,7 +92,7 @@ func (l Lease[T]) Release() {
 	e.order = p.releases
 	p.vouchFor(e, now)
 	e.idleUntil = now + p.clock.Lag() + p.cfg.IdleTimeout
-	if p.queue.len > 0 {
+	if p.queue.Len() > 0 {
 		if w := p.serve(e); w != nil {
 			p.dispatch(now)
 			convoy := p.convoy()

@@ -100,7 +100,7 @@ func (p *Pool[T]) Acquire(ctx context.Context) (Lease[T], error) {
 		return Lease[T]{}, err
 	}
 	p.mu.Lock()
-	for len(p.idle) > 0 && p.queue.len == 0 {
+	for len(p.idle) > 0 && p.queue.Len() == 0 {
 		top := len(p.idle) - 1
 		e, now := p.idle[top], p.clock.Now()
 		if !p.ready(e, now) {
@@ -184,8 +184,8 @@ func (p *Pool[T]) Shutdown(ctx context.Context) error {
 	p.mu.Lock()
 	p.closed = true
 	now := p.clock.Exact()
-	for p.queue.len > 0 {
-		p.fail(p.queue.head, ErrClosed, now)
+	for p.queue.Len() > 0 {
+		p.fail(p.queue.Front(), ErrClosed, now)
 	}
 	p.answerReady(ErrClosed)
 	p.retireAll()

@@ -4,16 +4,16 @@ import (
 	"sync/atomic"
 
 	"github.com/repool/repool/internal/alarm"
+	"github.com/repool/repool/internal/linked"
 )
 
 // A waiter is one Acquire in line.
 type waiter[T any] struct {
 	// Guarded by Pool.mu.
-	prev, next *waiter[T]
-	queued     bool
-	ticket     uint64 // rank of arrival, from 1
-	since      alarm.Time
-	uncounted  alarm.Time // since when its wait is missing from the totals
+	link      linked.Link[waiter[T]]
+	ticket    uint64 // rank of arrival, from 1
+	since     alarm.Time
+	uncounted alarm.Time // since when its wait is missing from the totals
 
 	// Whoever takes the waiter out of the queue sets one of these and then calls
 	// wake, which passes them to the caller.
@@ -49,10 +49,9 @@ const maxSpare = 256
 // time. Spare waiters stay with their pool, as their channels belong to its
 // synctest bubble.
 type queue[T any] struct {
-	len        int
-	head, tail *waiter[T]
-	tickets    uint64
-	spare      []*waiter[T]
+	linked.List[waiter[T]]
+	tickets uint64
+	spare   []*waiter[T]
 }
 
 // push adds a waiter at the tail.
@@ -65,59 +64,30 @@ func (q *queue[T]) push(now alarm.Time) *waiter[T] {
 	}
 	q.tickets++
 	w.ticket, w.since, w.uncounted = q.tickets, now, now
-	q.insert(w, q.tail, nil)
+	q.PushBack(w, &w.link)
 	return w
 }
 
 // restore puts back a waiter that was served in vain, where its ticket ranks it.
 func (q *queue[T]) restore(w *waiter[T], now alarm.Time) {
-	var prev *waiter[T]
-	next := q.head
-	for next != nil && next.ticket < w.ticket {
-		prev, next = next, next.next
-	}
 	w.entry, w.uncounted = nil, now
-	q.insert(w, prev, next)
-}
-
-func (q *queue[T]) insert(w, prev, next *waiter[T]) {
-	w.prev, w.next, w.queued = prev, next, true
-	if prev == nil {
-		q.head = w
-	} else {
-		prev.next = w
+	for next := q.Front(); next != nil; next = next.link.Next() {
+		if next.ticket > w.ticket {
+			q.Insert(w, &w.link, &next.link)
+			return
+		}
 	}
-	if next == nil {
-		q.tail = w
-	} else {
-		next.prev = w
-	}
-	q.len++
-}
-
-func (q *queue[T]) remove(w *waiter[T]) {
-	if w.prev == nil {
-		q.head = w.next
-	} else {
-		w.prev.next = w.next
-	}
-	if w.next == nil {
-		q.tail = w.prev
-	} else {
-		w.next.prev = w.prev
-	}
-	w.prev, w.next, w.queued = nil, nil, false
-	q.len--
+	q.PushBack(w, &w.link)
 }
 
 // at returns the waiter that has i others ahead of it, or nil.
 func (q *queue[T]) at(i int) *waiter[T] {
-	if i >= q.len {
+	if i >= q.Len() {
 		return nil
 	}
-	w := q.head
+	w := q.Front()
 	for range i {
-		w = w.next
+		w = w.link.Next()
 	}
 	return w
 }

@@ -114,7 +114,7 @@ func (p *Pool[T]) window(s *supply, now alarm.Time) int {
 		return unprovenLimit
 	}
 	window := max(p.ramp.window, min(p.cfg.MinIdle, highLimit))
-	head := p.queue.head
+	head := p.queue.Front()
 	if head == nil || s.youngOpens < window {
 		return window
 	}
@@ -130,7 +130,7 @@ func (p *Pool[T]) window(s *supply, now alarm.Time) int {
 	if span > 2*openTime { // let the past fade
 		p.pace = pace{now - span/2, p.releases - released/2}
 	}
-	unserved := p.queue.len - int(min(float64(released)*float64(openTime)/float64(span), float64(p.queue.len)))
+	unserved := p.queue.Len() - int(min(float64(released)*float64(openTime)/float64(span), float64(p.queue.Len())))
 	rounds := int(min(max(left/openTime, 1), highLimit)) // of Opens, before the first waiter gives up
 	return max(window, min(unserved, max(highLimit, (unserved+rounds-1)/rounds)))
 }

@@ -73,7 +73,7 @@ func (p *Pool[T]) Stats() Stats {
 		Pinging:       p.pinging,
 		Closing:       p.closing,
 		Opening:       p.opening,
-		Waiting:       p.queue.len,
+		Waiting:       p.queue.Len(),
 		OldestLease:   now - oldest,
 		Acquires:      acquires,
 		Waits:         p.totals.waits,

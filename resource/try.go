@@ -58,7 +58,7 @@ func (p *Pool[T]) TryAcquire() (Lease[T], bool) {
 // takeReady takes the idle resource that was released last among those that need
 // no Ping. It returns nil if there is none, or if callers are waiting.
 func (p *Pool[T]) takeReady(now alarm.Time) *entry[T] {
-	if p.queue.len > 0 {
+	if p.queue.Len() > 0 {
 		return nil
 	}
 	for i, e := range slices.Backward(p.idle) {
@@ -99,7 +99,7 @@ func (p *Pool[T]) keepOneChecked(now alarm.Time) {
 
 // checkOne pings the top idle resource, unless the result of another Ping is near.
 func (p *Pool[T]) checkOne(now alarm.Time) {
-	if p.cfg.Ping != nil && p.queue.len == 0 && len(p.idle) > 0 && p.survey(now).pings == 0 {
+	if p.cfg.Ping != nil && p.queue.Len() == 0 && len(p.idle) > 0 && p.survey(now).pings == 0 {
 		p.startPing(p.popIdle(), checking)
 	}
 }

@@ -55,7 +55,7 @@ func (p *Pool[T]) sweep(now alarm.Time) {
 
 	// Resources that are away for a heartbeat count as idle, or slow Pings could
 	// hide a surplus for ever.
-	surplus := len(p.idle) + max(p.survey(now).timelyPings-p.queue.len, 0) - p.cfg.MinIdle
+	surplus := len(p.idle) + max(p.survey(now).timelyPings-p.queue.Len(), 0) - p.cfg.MinIdle
 	p.destroyIdle(func(e *entry[T]) bool {
 		// A successor is no surplus, and the resource that it replaces closes by age.
 		if surplus > p.aging && now >= e.idleUntil && now < e.renewAt {

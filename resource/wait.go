@@ -15,7 +15,7 @@ func (p *Pool[T]) wait(ctx context.Context) (Lease[T], error) {
 		return Lease[T]{}, ErrClosed
 	}
 	now := p.clock.Exact()
-	if p.queue.len == 0 {
+	if p.queue.Len() == 0 {
 		p.pace = pace{now, p.releases}
 	}
 	w := p.queue.push(now)
@@ -74,7 +74,7 @@ func (p *Pool[T]) await(ctx context.Context, w *waiter[T]) (*entry[T], error) {
 func (p *Pool[T]) leave(w *waiter[T]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if w.queued {
+	if w.link.List() != nil {
 		now := p.clock.Exact()
 		p.dismiss(w, now)
 		p.dispatch(now)
@@ -85,10 +85,10 @@ func (p *Pool[T]) leave(w *waiter[T]) {
 
 // first returns the oldest waiter that still wants an answer, or nil.
 func (p *Pool[T]) first() *waiter[T] {
-	for p.queue.len > 0 && p.queue.head.cancelled() {
-		p.dismiss(p.queue.head, p.clock.Exact())
+	for p.queue.Len() > 0 && p.queue.Front().cancelled() {
+		p.dismiss(p.queue.Front(), p.clock.Exact())
 	}
-	return p.queue.head
+	return p.queue.Front()
 }
 
 // serve lends e to the first waiter and returns that waiter, which the caller
@@ -142,7 +142,7 @@ func (p *Pool[T]) expireWaiters(now alarm.Time) {
 }
 
 func (p *Pool[T]) dequeue(w *waiter[T], now alarm.Time) {
-	p.queue.remove(w)
+	w.link.Remove()
 	// Thousands of waiters can fill a Duration in days. Stop there; do not wrap.
 	p.totals.waitTime += min(max(now-w.uncounted, 0), math.MaxInt64-p.totals.waitTime)
 }
@@ -159,7 +159,7 @@ func (p *Pool[T]) timeout(w *waiter[T], cause error, now alarm.Time) *waitError 
 		opening:    p.opening,
 		pinging:    p.pinging,
 		closing:    p.closing,
-		waiting:    p.queue.len,
+		waiting:    p.queue.Len(),
 		openErr:    p.totals.lastOpenError,
 		openErrAge: now - p.totals.lastOpenErrorAt,
 	}

@@ -72,7 +72,7 @@ func (b *backlog) file(s *scope) {
 	} else if len(s.waiters) > 0 {
 		l = &b.awaited
 	}
-	if s.list != l {
+	if s.link.List() != l {
 		s.moveTo(l)
 	}
 }
@@ -90,11 +90,11 @@ func (b *backlog) take(s *scope) workerTask {
 
 // choose returns the scope whose turn it is to have a free place, or nil.
 func (b *backlog) choose() *scope {
-	s := b.awaited.front
+	s := b.awaited.Front()
 	if b.turns++; s == nil || b.turns%othersShare == 0 {
 		b.sort()
-		if s = b.others.front; s == nil {
-			s = b.awaited.front
+		if s = b.others.Front(); s == nil {
+			s = b.awaited.Front()
 		}
 	}
 	return s

@@ -33,8 +33,8 @@ func (ws *waits) assign(s *scope, eager bool) {
 		ws.borrow(s)
 		return
 	}
-	for t := ws.awaited.front; t != nil && s.reserved > 0; {
-		next := t.next
+	for t := ws.awaited.Front(); t != nil && s.reserved > 0; {
+		next := t.link.Next()
 		ws.borrow(t)
 		t = next
 	}

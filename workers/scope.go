@@ -3,6 +3,8 @@ package workers
 import (
 	"slices"
 	"sync/atomic"
+
+	"github.com/repool/repool/internal/linked"
 )
 
 // A scope is the tasks that can be waited for together: those of one group, one
@@ -18,15 +20,14 @@ type scope struct {
 	born int64
 
 	// Guarded by waits.mu.
-	queue      *taskQueue // moved here from Pool.nested; nil if empty
-	waiters    []*waiter
-	keepers    int        // waiters whose place must not go to other work
-	enqueued   int        // waiters whose wait is over, but who have no place yet
-	reserved   int        // detached places, kept for the waiters
-	lenders    []*scope   // one for each place that is borrowed
-	list       *scopeList // the one that it is on, while it has a queue
-	prev, next *scope
-	search     uint64 // the last of waits.searches to come by
+	queue    *taskQueue // moved here from Pool.nested; nil if empty
+	waiters  []*waiter
+	keepers  int                // waiters whose place must not go to other work
+	enqueued int                // waiters whose wait is over, but who have no place yet
+	reserved int                // detached places, kept for the waiters
+	lenders  []*scope           // one for each place that is borrowed
+	link     linked.Link[scope] // it is on a list while it has a queue
+	search   uint64             // the last of waits.searches to come by
 
 	// running counts the tasks that have started and not finished. Each has a
 	// place, or will have one back from what it waits for. It is last, to be far
@@ -44,31 +45,12 @@ func (s *scope) unlist(w *waiter) {
 	s.waiters = slices.Delete(s.waiters, i, i+1)
 }
 
-// A scopeList is a doubly linked list of scopes. The zero value is empty.
-type scopeList struct{ front, back *scope }
+type scopeList = linked.List[scope]
 
 // moveTo puts s at the back of l, or on no list if l is nil.
 func (s *scope) moveTo(l *scopeList) {
-	if old := s.list; old != nil {
-		if s.prev == nil {
-			old.front = s.next
-		} else {
-			s.prev.next = s.next
-		}
-		if s.next == nil {
-			old.back = s.prev
-		} else {
-			s.next.prev = s.prev
-		}
+	s.link.Remove()
+	if l != nil {
+		l.PushBack(s, &s.link)
 	}
-	s.list, s.prev, s.next = l, nil, nil
-	if l == nil {
-		return
-	}
-	if s.prev = l.back; s.prev == nil {
-		l.front = s
-	} else {
-		s.prev.next = s
-	}
-	l.back = s
 }

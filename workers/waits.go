@@ -277,7 +277,7 @@ func (ws *waits) next() (workerTask, bool) {
 	if s == nil || ws.pool.workers.PlaceWanted().Load() {
 		return workerTask{}, false
 	}
-	s.moveTo(s.list) // to the back
+	s.moveTo(s.link.List()) // to the back
 	return ws.take(s), true
 }
 

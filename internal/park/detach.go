@@ -26,7 +26,7 @@ func (w *Worker[T]) Resume() { w.wake <- resume }
 func (w *Worker[T]) Enqueue() {
 	s := w.set
 	s.mu.Lock()
-	s.returning.pushBack(w)
+	s.returning.PushBack(w, &w.link)
 	s.unlock()
 }
 
@@ -35,10 +35,8 @@ func (w *Worker[T]) Enqueue() {
 func (w *Worker[T]) Dequeue() bool {
 	s := w.set
 	s.mu.Lock()
-	queued := w.prev != nil || s.returning.front == w
-	if queued {
-		s.returning.remove(w)
-	}
+	queued := w.link.List() != nil
+	w.link.Remove()
 	s.unlock()
 	return queued
 }

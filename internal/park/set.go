@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/repool/repool/internal/goid"
+	"github.com/repool/repool/internal/linked"
 )
 
 // A Source is what a [WorkerSet] works on.
@@ -59,8 +60,8 @@ type WorkerSet[T any] struct {
 	held      int
 	size      int                    // started and not yet ended
 	byID      map[goid.ID]*Worker[T] // those of them that have begun to run
-	idle      list[T]                // parked, the most recent at the back
-	returning list[T]                // waiting to retake a place, the first at the front
+	idle      linked.List[Worker[T]] // parked, the most recent at the back
+	returning linked.List[Worker[T]] // waiting to retake a place, the first at the front
 	idleTimer *time.Timer            // runs expire
 	armed     bool                   // expire will run
 	closed    bool
@@ -78,14 +79,14 @@ func (s *WorkerSet[T]) Init(source Source[T], places int, idleTimeout time.Durat
 // publishes the summaries. It then looks for work, since a Wake may have passed
 // on the old ones.
 func (s *WorkerSet[T]) unlock() {
-	for s.held < s.places && s.returning.front != nil {
-		w := s.returning.front
-		s.returning.remove(w)
+	for s.held < s.places && s.returning.Front() != nil {
+		w := s.returning.Front()
+		w.link.Remove()
 		s.held++
 		w.wake <- resume
 	}
 	publish(&s.placeFree, s.held < s.places && !s.ended)
-	publish(&s.placeWanted, s.held > s.places || s.returning.front != nil)
+	publish(&s.placeWanted, s.held > s.places || s.returning.Front() != nil)
 	s.mu.Unlock()
 	s.recheck()
 }
@@ -128,8 +129,8 @@ func (s *WorkerSet[T]) startSearch() {
 // unlockAndStart gives a place that is held to the worker that parked last, whose
 // stack is the warmest, or else to a new one.
 func (s *WorkerSet[T]) unlockAndStart(m message, task T) {
-	if w := s.idle.back; w != nil {
-		s.idle.remove(w)
+	if w := s.idle.Back(); w != nil {
+		w.link.Remove()
 		s.unlock()
 		w.Task = task
 		w.wake <- m
@@ -175,8 +176,8 @@ func (s *WorkerSet[T]) Close() {
 	if s.idleTimer != nil {
 		s.idleTimer.Stop()
 	}
-	for s.idle.front != nil {
-		s.release(s.idle.front)
+	for s.idle.Front() != nil {
+		s.release(s.idle.Front())
 	}
 	s.unlockOrEnd()
 }
@@ -195,7 +196,7 @@ func (s *WorkerSet[T]) unlockOrEnd() {
 
 // release tells an idle worker to end.
 func (s *WorkerSet[T]) release(w *Worker[T]) {
-	s.idle.remove(w)
+	w.link.Remove()
 	w.wake <- exit
 }
 
@@ -218,7 +219,7 @@ func (s *WorkerSet[T]) expire() {
 	defer s.mu.Unlock()
 	s.armed = false
 	now := time.Since(s.epoch)
-	for w := s.idle.front; w != nil; w = s.idle.front {
+	for w := s.idle.Front(); w != nil; w = s.idle.Front() {
 		if idle := now - w.idleSince; idle < s.idleTimeout {
 			s.arm(s.idleTimeout - idle)
 			return

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/repool/repool/internal/goid"
+	"github.com/repool/repool/internal/linked"
 )
 
 // A Worker is one goroutine of a [WorkerSet]. Only that goroutine calls its
@@ -23,8 +24,8 @@ type Worker[T any] struct {
 	crashing  bool
 
 	// Guarded by set.mu.
-	prev, next *Worker[T]
-	idleSince  time.Duration // from set.epoch
+	link      linked.Link[Worker[T]] // on set.idle or set.returning
+	idleSince time.Duration          // from set.epoch
 }
 
 // A message wakes a worker. All but exit come with a place.
@@ -126,7 +127,7 @@ func (w *Worker[T]) Park() bool {
 	stay := !s.closed && s.idleTimeout != 0
 	if stay {
 		w.idleSince = now
-		s.idle.pushBack(w)
+		s.idle.PushBack(w, &w.link)
 		if s.idleTimeout > 0 {
 			s.arm(s.idleTimeout)
 		}
@@ -138,31 +139,4 @@ func (w *Worker[T]) Park() bool {
 	m := <-w.wake
 	w.placed, w.searching = m != exit, m == search
 	return w.placed
-}
-
-// A list is a doubly linked list of workers. A worker is in at most one.
-type list[T any] struct{ front, back *Worker[T] }
-
-func (l *list[T]) pushBack(w *Worker[T]) {
-	w.prev = l.back
-	if l.back == nil {
-		l.front = w
-	} else {
-		l.back.next = w
-	}
-	l.back = w
-}
-
-func (l *list[T]) remove(w *Worker[T]) {
-	if w.prev == nil {
-		l.front = w.next
-	} else {
-		w.prev.next = w.next
-	}
-	if w.next == nil {
-		l.back = w.prev
-	} else {
-		w.next.prev = w.prev
-	}
-	w.prev, w.next = nil, nil
 }
