@@ -2,6 +2,7 @@ package race
 
 import (
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -25,5 +26,13 @@ func TestApartRunsEachCallToItsEnd(t *testing.T) {
 	defer mu.Unlock()
 	if calls != 10 {
 		t.Errorf("%d calls had finished, want 10", calls)
+	}
+}
+
+func TestUnorderedHasReturnedWithItsCall(t *testing.T) {
+	var calls atomic.Int32
+	Unordered(func() { calls.Add(1) })
+	if calls.Load() != 1 {
+		t.Errorf("%d calls had finished, want 1", calls.Load())
 	}
 }
