@@ -89,7 +89,7 @@ func (r *Result) listSites(judged []judgement, top int) (gain, share float64) {
 	for _, j := range judged[:min(len(judged), top)] {
 		remedy := remedies[j.pattern]
 		r.Sites = append(r.Sites, Site{
-			File: j.file, Line: j.line, Function: j.function, Share: j.share, Size: j.size, Gain: j.gain,
+			File: j.file, Line: j.line, Function: j.name, Share: j.share, Size: j.size, Gain: j.gain,
 			Advice: remedy.advice, Why: j.why(), Source: j.source.text, Snippet: snippet(remedy.snippet),
 			Dependency: j.inDependency(), path: j.source.path,
 		})

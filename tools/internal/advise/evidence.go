@@ -151,7 +151,7 @@ func (e *evidence) eachStack(p *profile.Profile, visit func(*profile.Sample, []*
 	for i, loc := range p.Location {
 		loc.ID = uint64(i)
 		for _, line := range loc.Line {
-			inlined[i] = append(inlined[i], e.frame(place{line.Function.Name, line.Function.Filename, line.Line}))
+			inlined[i] = append(inlined[i], e.frame(place{withoutTypeArguments(line.Function.Name), line.Function.Filename, line.Line}))
 		}
 	}
 	var stack []*frame

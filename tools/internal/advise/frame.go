@@ -7,8 +7,9 @@ import (
 
 // A place is one line of one function.
 type place struct {
-	function, file string
-	line           int64
+	name string // of the function, without type arguments: its instances share their lines
+	file string
+	line int64
 }
 
 // A frame is a place in a call stack. There is one for each place, so frames
@@ -17,7 +18,6 @@ type place struct {
 type frame struct {
 	place
 	id         uint64
-	name       string // function without type arguments
 	pkg        string
 	std        bool
 	own        bool // the user's code; set by markOwn
@@ -44,7 +44,7 @@ const (
 const repoolPath = "github.com/repool/repool"
 
 func newFrame(p place, id uint64) *frame {
-	f := &frame{place: p, id: id, name: withoutTypeArguments(p.function)}
+	f := &frame{place: p, id: id}
 	f.pkg = packageOf(f.name)
 	top, _, _ := strings.Cut(f.pkg, "/")
 	f.std = f.pkg == "" || slices.Contains(standardRoots, top)

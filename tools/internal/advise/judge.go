@@ -46,8 +46,8 @@ func judge(s *site, a *attribution, t totals) judgement {
 	} else if t.costs[costAlloc] > 0 {
 		weight = s.cpu[costAlloc] / t.costs[costAlloc]
 	}
-	if j.pattern != poolMiss && s.refills(j.pattern, a.getters[s.function] != nil) {
-		j.pattern, s.get = poolMiss, a.getters[s.function]
+	if j.pattern != poolMiss && s.refills(j.pattern, a.getters[s.name] != nil) {
+		j.pattern, s.get = poolMiss, a.getters[s.name]
 	}
 
 	// Lines rank by bytes, which are sampled far more finely than CPU. The cost

@@ -278,12 +278,12 @@ func (t *tracer) choose() place {
 		}
 		for _, pos := range t.makers {
 			if l.decl.Pos() <= pos && pos < l.decl.End() {
-				return place{f.function, f.file, int64(t.line(pos))}
+				return place{f.name, f.file, int64(t.line(pos))}
 			}
 			for decl := range t.packageOf(l.sourceFile).decls {
 				if fn, ok := decl.(*ast.FuncDecl); ok && fn.Pos() <= pos && pos < fn.End() {
 					file := path.Join(path.Dir(f.file), filepath.Base(t.fset.File(pos).Name()))
-					maker := place{f.pkg + "." + frameName(fn), file, int64(t.line(pos))}
+					maker := place{f.pkg + "." + withoutTypeArguments(frameName(fn)), file, int64(t.line(pos))}
 					if !strings.HasSuffix(file, "_test.go") && !slices.Contains(others, maker) {
 						others = append(others, maker)
 					}

@@ -91,9 +91,9 @@ func (j judgement) sameChange(other judgement) bool {
 		return true
 	}
 	if j.pattern == other.pattern && j.file == other.file && j.line == other.line {
-		return true // profiles name one line's function in several ways: inlined, instantiated, or as a closure
+		return true // profiles name one line's function in several ways: inlined, or as a closure
 	}
-	if j.function != other.function || j.made && other.made {
+	if j.name != other.name || j.made && other.made {
 		return false
 	}
 	switch [2]pattern{j.pattern, other.pattern} {

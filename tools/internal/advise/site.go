@@ -84,7 +84,7 @@ func (a *attribution) heaviest(bytes, cpu float64) []*site {
 }
 
 func compareFrames(x, y *frame) int {
-	return cmp.Or(cmp.Compare(x.file, y.file), cmp.Compare(x.line, y.line), cmp.Compare(x.function, y.function))
+	return cmp.Or(cmp.Compare(x.file, y.file), cmp.Compare(x.line, y.line), cmp.Compare(x.name, y.name))
 }
 
 func newSite(f *frame) *site {
@@ -183,7 +183,7 @@ func (a *attribution) addAlloc(smp *sample, total float64) {
 		s.sizes[smp.size] += bytes
 		s.patterns[p] += bytes
 		if p == poolMiss && smp.size == bufferHeaderSize {
-			a.getters[s.get.function] = s.get
+			a.getters[s.get.name] = s.get
 		}
 		if len(callees) > 0 {
 			s.callees[callees[len(callees)-1]] += bytes
