@@ -78,7 +78,12 @@ func newSession(o Options) (*session, error) {
 
 func (s *session) run(ctx context.Context, lines []Line) (*Result, error) {
 	defer s.progress.Clear()
-	r := &Result{Lines: append([]Line{}, lines...)}
+	r := &Result{Lines: []Line{}}
+	for _, line := range lines { // one line may have several pieces of advice
+		if !slices.ContainsFunc(r.Lines, func(l Line) bool { return l.File == line.File && l.Line == line.Line }) {
+			r.Lines = append(r.Lines, line)
+		}
+	}
 	rewrites, err := s.plan(ctx, r.Lines)
 	if err != nil {
 		return nil, err
@@ -126,10 +131,6 @@ func (s *session) plan(ctx context.Context, lines []Line) ([]*rewrite.Rewrite, e
 	planner, rewrites := rewrite.NewPlanner(program), make([]*rewrite.Rewrite, len(lines))
 	for i, path := range paths {
 		if path == "" {
-			continue
-		}
-		if slices.ContainsFunc(lines[:i], func(l Line) bool { return l.File == lines[i].File && l.Line == lines[i].Line }) {
-			lines[i].Why = "it is listed above"
 			continue
 		}
 		rewrites[i], err = planner.Plan(ctx, path, int(lines[i].Line))

@@ -233,8 +233,11 @@ func TestRewriteWithNoPoolLeavesTheModuleAlone(t *testing.T) {
 	s := newModule(t, "1.16", map[string]string{"m.go": code})
 	want := tree(t)
 	want["m.go"] = strings.Replace(code, "[]int{}", "make([]int, 0, len(in))", 1)
-	_, err := s.run(t.Context(), []Line{{File: "m.go", Line: 6}})
+	r, err := s.run(t.Context(), []Line{{File: "m.go", Line: 6}, {File: "m.go", Line: 6}})
 	check(t, err)
+	if len(r.Lines) != 1 {
+		t.Errorf("a line that is advised twice is listed %d times", len(r.Lines))
+	}
 	if got := tree(t); !maps.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
