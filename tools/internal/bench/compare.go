@@ -26,6 +26,10 @@ type Settings struct {
 	Budget        time.Duration
 	Margin        float64
 	MinRounds     int
+
+	// Tripwire is no flag. If it has files, they are an overlay for b that crashes in
+	// the changed code, and only the benchmarks that fail with it are measured.
+	Tripwire map[string][]byte
 }
 
 // Compare judges the benchmarks of b against those of the same name and import
@@ -52,6 +56,9 @@ func Compare(ctx context.Context, a, b Side, settings Settings, stderr io.Writer
 			if err := trees[i].readGoEnv(ctx); err != nil {
 				return nil, err
 			}
+		}
+		if len(settings.Tripwire) > 0 {
+			s.buildTripwire(ctx, trees[1], settings.Tripwire)
 		}
 		return s.buildSides(ctx, trees[0], trees[1])
 	})

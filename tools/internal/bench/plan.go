@@ -58,6 +58,7 @@ func (s *session) plan(ctx context.Context, binaries []*binary) error {
 	switch {
 	case s.twoTrees:
 		pairs, err = s.pairSides()
+		pairs = s.affected(ctx, pairs)
 	case s.variants != nil:
 		s.result.A, s.result.B = s.variants[0], strings.Join(s.variants[1:], ", ")
 		pairs, err = s.result.PairVariants(s.variants)

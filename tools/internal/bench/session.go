@@ -24,10 +24,11 @@ type session struct {
 	now      func() time.Time
 	execute  func(context.Context, invocation) ([]reading, error)
 
-	twoTrees bool
-	members  []*member // in step with result.Benchmarks
-	groups   []*group
-	deadline time.Time
+	twoTrees  bool
+	tripwires []*binary // see Settings.Tripwire
+	members   []*member // in step with result.Benchmarks
+	groups    []*group
+	deadline  time.Time
 }
 
 func newSession(o options, stderr io.Writer) *session {

@@ -242,3 +242,40 @@ func TestRewriteWithNoPoolLeavesTheModuleAlone(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestOnlyBenchmarksThatReachTheChangeAreMeasured(t *testing.T) {
+	s := newModule(t, "1.25.0", map[string]string{"m_test.go": `package m
+
+import "testing"
+
+func each(b *testing.B, f func(i int)) {
+	defer func() { recover() }()
+	for i := range b.N {
+		f(i)
+	}
+	b.ReportMetric(1e5, "ns/op")
+}
+
+func BenchmarkAtOnce(b *testing.B) { each(b, func(int) { A(1) }) }
+func BenchmarkNever(b *testing.B)  { each(b, func(int) { B(1) }) }
+func BenchmarkLater(b *testing.B) {
+	b.Run("sub", func(b *testing.B) {
+		each(b, func(i int) {
+			if i == 50 {
+				A(1)
+			}
+		})
+	})
+}
+`})
+	s.checks.measure, s.Budget = s.measure, time.Minute
+	r, err := s.run(t.Context(), lines[:1])
+	check(t, err)
+	names := map[string]bool{}
+	for _, row := range r.Lines[0].Measured {
+		names[row.Name] = true
+	}
+	if got := fmt.Sprint(names); got != "map[BenchmarkAtOnce:true BenchmarkLater/sub:true]" {
+		t.Errorf("measured %s: %s", got, r.Lines[0].Why)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/repool/repool/tools/internal/advise/fix/rewrite"
 	"github.com/repool/repool/tools/internal/bench"
 	"github.com/repool/repool/tools/internal/bench/result"
 	"github.com/repool/repool/tools/internal/stats"
@@ -23,10 +24,11 @@ func (s *session) measure(ctx context.Context, before, after *patch) (Measuremen
 }
 
 func (s *session) measureFor(ctx context.Context, budget time.Duration, before, after *patch) (Measurement, error) {
+	tripwire := rewrite.Tripwire(after.rewrites[len(before.rewrites):]...)
 	r, err := bench.Compare(ctx,
 		bench.Side{Label: "the code before", Dir: s.config.Dir, Overlay: before.changes.Overlay()},
 		bench.Side{Label: "the changed code", Dir: s.config.Dir, Overlay: after.changes.Overlay()},
-		bench.Settings{Packages: s.Packages, Pattern: s.Pattern, Tags: s.Tags, Budget: budget}, s.Stderr)
+		bench.Settings{Packages: s.Packages, Pattern: s.Pattern, Tags: s.Tags, Budget: budget, Tripwire: tripwire.Overlay()}, s.Stderr)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,9 @@ var rules = []func(*candidate) error{
 type Rewrite struct {
 	Unit   *driver.Unit
 	Pooled bool // it imports repool
-	drafts []*imports.Draft
+
+	drafts   []*imports.Draft
+	function *ast.FuncDecl // that it changes; nil in a variable's declaration
 }
 
 // A Planner makes rewrites of one program that can be applied in any combination.
@@ -69,6 +71,7 @@ func (p *Planner) Plan(ctx context.Context, path string, line int) (*Rewrite, er
 			c := &candidate{Draft: imports.NewDraft(u), Unit: u, planner: p, ctx: ctx, at: at, file: file, source: text}
 			if err := rule(c); err == nil {
 				r.drafts, r.Pooled = append(r.drafts, c.Draft), r.Pooled || c.pooled
+				r.function, _ = c.declaration().Node().(*ast.FuncDecl)
 				break
 			} else if !errors.Is(err, ErrNone) {
 				refusal = cmp.Or(refusal, err)
