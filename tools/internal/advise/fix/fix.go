@@ -88,21 +88,59 @@ func (s *session) run(ctx context.Context, lines []Line) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept := new(patch)
-	for i, change := range rewrites {
-		if change == nil {
-			continue
-		}
-		line := &r.Lines[i]
-		s.progress.Printf("Trying %s:%d", line.File, line.Line)
-		if kept, err = s.try(ctx, kept, change, line); err != nil {
+	// Tests may be slow, and seldom fail. So they run once, for all that measures
+	// better, and for each change in turn only if that fails.
+	kept, err := s.tryAll(ctx, r.Lines, rewrites, false)
+	if err != nil {
+		return nil, err
+	}
+	if kept.rewrites != nil {
+		s.progress.Printf("Running the tests")
+		failure, err := s.checks.test(ctx, kept)
+		if err != nil {
 			return nil, err
+		}
+		if failure != "" {
+			if kept, err = s.retry(ctx, r, rewrites, kept, failure); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if err := s.conclude(ctx, r, kept); err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+// tryAll tries each line's rewrite that is not nil, on top of those that it has kept.
+func (s *session) tryAll(ctx context.Context, lines []Line, rewrites []*rewrite.Rewrite, testEach bool) (kept *patch, err error) {
+	kept = new(patch)
+	for i, change := range rewrites {
+		if change == nil {
+			continue
+		}
+		s.progress.Printf("Trying %s:%d", lines[i].File, lines[i].Line)
+		if kept, err = s.try(ctx, kept, change, &lines[i], testEach); err != nil {
+			return nil, err
+		}
+	}
+	return kept, nil
+}
+
+// retry returns the part of a patch that is worth keeping and passes the tests,
+// which the whole has failed.
+func (s *session) retry(ctx context.Context, r *Result, rewrites []*rewrite.Rewrite, failed *patch, failure string) (*patch, error) {
+	r.refuse(failure)
+	if len(failed.rewrites) == 1 || strings.HasPrefix(failure, failedBefore) {
+		return new(patch), nil
+	}
+	suspects := make([]*rewrite.Rewrite, len(rewrites))
+	for i, change := range rewrites {
+		if slices.Contains(failed.rewrites, change) {
+			suspects[i], r.Lines[i].Measured = change, nil
+		}
+	}
+	return s.tryAll(ctx, r.Lines, suspects, true)
 }
 
 // plan returns a rewrite for each line, or nil after saying why in the line.
@@ -145,7 +183,7 @@ func (s *session) plan(ctx context.Context, lines []Line) ([]*rewrite.Rewrite, e
 
 // try returns the patch with one more rewrite if that earns its place, and
 // otherwise as it was. It fills in the line's outcome.
-func (s *session) try(ctx context.Context, kept *patch, change *rewrite.Rewrite, line *Line) (*patch, error) {
+func (s *session) try(ctx context.Context, kept *patch, change *rewrite.Rewrite, line *Line, test bool) (*patch, error) {
 	trial := &patch{rewrites: append(slices.Clip(kept.rewrites), change)}
 	var err error
 	if trial.changes, err = rewrite.Apply(trial.rewrites...); err != nil {
@@ -163,8 +201,10 @@ func (s *session) try(ctx context.Context, kept *patch, change *rewrite.Rewrite,
 		line.Why = "the rewrite does not compile: " + firstComplaint(err.Error())
 		return kept, ctx.Err()
 	}
-	if line.Why, err = s.checks.test(ctx, trial); err != nil || line.Why != "" {
-		return kept, err
+	if test {
+		if line.Why, err = s.checks.test(ctx, trial); err != nil || line.Why != "" {
+			return kept, err
+		}
 	}
 	if line.Measured, err = s.checks.measure(ctx, kept, trial); err != nil {
 		// These benchmarks have just run without the change.
@@ -200,11 +240,7 @@ func (s *session) conclude(ctx context.Context, r *Result, kept *patch) (err err
 		}
 	}
 	if refusal != "" {
-		for i, line := range r.Lines {
-			if line.Kept {
-				r.Lines[i].Kept, r.Lines[i].Why = false, refusal
-			}
-		}
+		r.refuse(refusal)
 		return nil
 	}
 	for _, m := range kept.modules {
@@ -216,6 +252,15 @@ func (s *session) conclude(ctx context.Context, r *Result, kept *patch) (err err
 	}
 	r.Written = true
 	return write(kept.changes)
+}
+
+// refuse takes back every change that was kept.
+func (r *Result) refuse(why string) {
+	for i, line := range r.Lines {
+		if line.Kept {
+			r.Lines[i].Kept, r.Lines[i].Why = false, why
+		}
+	}
 }
 
 // dirs returns the folders of the packages that the patch changes.

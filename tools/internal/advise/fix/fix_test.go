@@ -279,3 +279,30 @@ func BenchmarkLater(b *testing.B) {
 		t.Errorf("measured %s: %s", got, r.Lines[0].Why)
 	}
 }
+
+func TestTheTestsRunOnceUnlessTheyFail(t *testing.T) {
+	for culprit, want := range map[string]struct {
+		runs    int
+		reasons []string
+	}{
+		"no such text": {1, []string{"is faster", "is faster"}},
+		"aScratch":     {3, []string{"a test fails", "is faster"}},
+		"bScratch":     {3, []string{"is faster", "a test fails"}},
+	} {
+		t.Run(culprit, func(t *testing.T) {
+			s, runs := newModule(t, "1.25.0", nil), 0
+			s.checks.test = func(_ context.Context, p *patch) (string, error) {
+				if runs++; strings.Contains(p.changes.Diff(filepath.Base), culprit) {
+					return "a test fails", nil
+				}
+				return "", nil
+			}
+			r, err := s.run(t.Context(), lines)
+			check(t, err)
+			wantReasons(t, r, want.reasons...)
+			if written := tree(t)["m.go"]; runs != want.runs || strings.Contains(written, culprit) || !strings.Contains(written, "Scratch") {
+				t.Errorf("the tests ran %d times, and left:\n%s", runs, written)
+			}
+		})
+	}
+}

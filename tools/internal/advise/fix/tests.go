@@ -15,6 +15,8 @@ import (
 	"github.com/repool/repool/tools/internal/test"
 )
 
+const failedBefore = "even without the change, "
+
 // test runs "repool test" on the packages that a patch changes, and on those with
 // the benchmarks. It returns what is wrong, or "".
 func (s *session) test(ctx context.Context, p *patch) (failure string, err error) {
@@ -23,7 +25,7 @@ func (s *session) test(ctx context.Context, p *patch) (failure string, err error
 	}
 	before, err := s.testOnce(ctx, new(patch), p.dirs())
 	if before != "" {
-		return "even without the change, " + before, err
+		return failedBefore + before, err
 	}
 	return "with the change, " + failure, err
 }
