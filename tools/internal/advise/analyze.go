@@ -32,7 +32,7 @@ func analyze(e *evidence, opt options) *Result {
 		return r
 	}
 	t.parts = float64(max(opt.trials, 1))
-	if t.cpu > 0 && t.winnable() < littleCost {
+	if t.cpu > 0 && t.winnable()*t.parts < littleCost {
 		r.Verdict = Little
 		r.Summary = fmt.Sprintf("Little to win: allocation, collection, goroutines and dialling take only %s of CPU. "+
 			"Reuse will not make this faster.", human.Percent(t.winnable()))

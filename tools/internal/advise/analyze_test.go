@@ -202,18 +202,22 @@ func TestAHugeLineHidesNoOther(t *testing.T) {
 }
 
 func TestFixTriesWhatPaysInOneBenchmark(t *testing.T) {
-	cpu, _ := busyProfiles()
+	busy, _ := busyProfiles()
+	calm := cpuProfile().spend("main.work:1", 9700).spend("runtime.mallocgc < main.f:1", 300)
 	heap := heapProfile().alloc("main.kept:1", 1000, 9000*mib, 9000*mib)
 	for i := range 12 {
 		heap.alloc(fmt.Sprintf("main.f:%d", i), 1000, 100*mib, 0)
 	}
-	for trials, want := range map[int]int{0: 0, 12: 12} {
+	for _, c := range []struct {
+		cpu          builder
+		trials, want int
+	}{{busy, 0, 0}, {busy, 12, 12}, {calm, 1, 0}, {calm, 12, 1}} {
 		e := newEvidence()
-		if err := errors.Join(e.add(cpu.Profile), e.add(heap.Profile)); err != nil {
+		if err := errors.Join(e.add(c.cpu.Profile), e.add(heap.Profile)); err != nil {
 			t.Fatal(err)
 		}
-		if got := analyze(e, options{top: defaultTop, trials: trials}).linesToFix(); len(got) != want {
-			t.Errorf("with %d benchmarks: %v", trials, got)
+		if got := analyze(e, options{top: defaultTop, trials: c.trials}).linesToFix(); len(got) != c.want {
+			t.Errorf("with %d benchmarks: %v", c.trials, got)
 		}
 	}
 	wantRefusal(t, "-fix needs -bench", "-fix", heap.file(t))

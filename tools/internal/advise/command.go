@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -181,6 +182,8 @@ func gather(ctx context.Context, cmd *cli.Command) (*Result, error) {
 	return r, err
 }
 
+var inModuleCache = regexp.MustCompile(`.*/pkg/mod/`)
+
 // linesToFix returns the lines that have advice to follow.
 func (r *Result) linesToFix() (lines []fix.Line) {
 	for _, s := range r.Sites {
@@ -190,6 +193,7 @@ func (r *Result) linesToFix() (lines []fix.Line) {
 			continue
 		case s.Dependency:
 			line.Why = "it is in a dependency"
+			line.File = inModuleCache.ReplaceAllString(line.File, "")
 		case s.path == "" || !slices.Contains([]string{Pool, Buffer, Slice, IOPool, Preallocate}, s.Advice):
 			line.Why = rewrite.ErrNone.Error()
 		}
