@@ -162,6 +162,8 @@ func (t *Tracer) tryCall(s *State, at *Site, fn *sketch.Func, args []*Value) (ex
 	budget := plainSteps
 	if fn.Outer == t.Root.Outer {
 		budget = rootSteps / thrift
+	} else if fn.Open && fn.Size <= tinySize {
+		budget = rootSteps // a thin wrapper is not to blame for what it calls
 	} else if fn.Open {
 		budget = openSteps
 	}

@@ -7,59 +7,32 @@ import (
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
-// A consumer is code that puts what it receives from a channel, or part of that.
-// Sending to it gives the value up as a Put does.
-type consumer struct {
-	path    []Key // from the value that is received to the object that is put
-	kind    inventory.Kind
-	partial bool // other code receives too, and may answer where this puts
-	tidies  bool // it first changes something else, perhaps a table that the value is in
-}
-
 // noteConsumer notes a Put for certain of what the path has received.
 func (t *Tracer) noteConsumer(s *State, object *Node, kind inventory.Kind, at *Site) {
 	from := object.Root.Site
-	if from == nil || from.In.Op != sketch.Receive || from.Fn.Pkg != t.pkg.Path() || object.Vague || s.IsGuarded() || s.doubts(at) != nil {
+	if from == nil || from.In.Op != sketch.Receive || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
 		return
 	}
-	c := consumer{kind: kind, tidies: len(s.Outside()) > 0}
-	for n := object; n.Link != top; n = n.Parent {
-		c.path = append(c.path, n.Key)
-	}
-	slices.Reverse(c.path)
-	t.consumers[from.In.Pos()] = c
-}
-
-// consumerOf returns what is done with a value that is sent, if something that
-// may receive it puts it. Otherwise it returns nil.
-func (p *program) consumerOf(send *sketch.Instr) (found *consumer) {
-	partial := false
-	for _, r := range p.pkg.Receivers {
-		if r.Type.Name != send.Type.Name || r.Channel != send.Name && r.Channel != "" && send.Name != "" {
-			continue
+	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0}
+	for n := object.Parent; n.Link != top; n = n.Parent {
+		if n.Link != Deref && n.Link != Field {
+			return
 		}
-		// Where either channel is not known, the two may be stages of a pipeline.
-		if c, puts := p.consumers[r.Pos]; puts {
-			found = &c
-		} else if partial = true; r.Channel == "" || send.Name == "" {
-			return nil
-		}
+		c.Path = append(c.Path, n.Name)
 	}
-	if found != nil {
-		found.partial = partial
-	}
-	return found
+	slices.Reverse(c.Path)
+	t.pkg.Consumers[from.In.Pos()] = c
 }
 
 func (t *Tracer) send(s *State, channel, v *Value, at *Site) {
-	if t.matters(s, v) {
+	if t.use(s, channel, at); t.matters(s, v) {
 		t.sends = append(t.sends, at.In)
 	} else if s.sharedChannel(channel) {
 		t.synchronize(s) // it takes a semaphore
 	}
 	emit(t, t.on.Consumed, s, at, v)
-	if !t.settled || !t.sendToConsumer(s, v, at) {
-		t.share(s, v, sent, at)
+	if !t.sendToConsumer(s, v, at) {
+		t.share(s, v, &Share{Means: sent, At: at})
 	}
 	t.handOver(s, v, at)
 	emit(t, t.on.Given, s, at, v)
@@ -68,13 +41,16 @@ func (t *Tracer) send(s *State, channel, v *Value, at *Site) {
 // sendToConsumer releases the part of v that its receiver puts, and reports
 // whether there is one.
 func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
-	c := t.consumerOf(at.In)
+	c := at.In.Consumer
+	if t.settled && at.Fn.Pkg == t.pkg.Path() {
+		c = t.pkg.ConsumerOf(at.In)
+	}
 	if c == nil {
 		return false
 	}
-	for _, k := range c.path[:len(c.path)-1] {
-		if k.Link != Deref {
-			v = t.Part(v, k)
+	for _, field := range c.Path {
+		if field != "" {
+			v = t.Part(v, Key{Link: Field, Name: field})
 		} else if v.Ref != nil {
 			v = t.Load(s, v.Ref)
 		}
@@ -83,7 +59,7 @@ func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
 		return false
 	}
 	object := v.Ref.Whole()
-	t.release(s, v, Release{Object: object, Put: at, Kind: c.kind, Tidied: c.tidies || c.partial, MayAnswer: c.partial}, t.Storage(s, object, at.In.Type)...)
+	t.release(s, v, Release{Object: object, Put: at, Kind: c.Kind, Tidied: c.Tidies || c.Partial, MayAnswer: c.Partial}, t.Storage(s, object, at.In.Type)...)
 	return true
 }
 

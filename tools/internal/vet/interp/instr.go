@@ -85,10 +85,7 @@ func (t *Tracer) evaluate(s *State, at *Site) *Value {
 	case sketch.Send:
 		t.send(s, args[0], args[1], at)
 	case sketch.Receive:
-		if !args[0].Has(timer) {
-			t.synchronize(s)
-		}
-		if in.Flag {
+		if t.receive(s, args[0], at); in.Flag {
 			return tuple(t.fresh(at, 0), t.fresh(at, 1))
 		}
 	}

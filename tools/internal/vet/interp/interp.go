@@ -13,7 +13,6 @@ package interp
 
 import (
 	"context"
-	"go/token"
 	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -50,11 +49,10 @@ const (
 
 // A program is what the traces of one package share.
 type program struct {
-	pkg       *sketch.Package
-	on        *Events
-	efforts   map[*sketch.Func]effort
-	consumers map[token.Pos]consumer // by where they receive
-	settled   bool                   // consumers is complete
+	pkg     *sketch.Package
+	on      *Events
+	efforts map[*sketch.Func]effort
+	settled bool // the package's consumers are all known
 }
 
 // A Tracer follows the paths of one function.
@@ -88,7 +86,7 @@ type attempt struct {
 // Trace follows the functions of a package that have to do with pools, callees
 // first, and marks those that are open. It stops early if ctx is done.
 func Trace(ctx context.Context, pkg *sketch.Package, on *Events) {
-	p := &program{pkg: pkg, on: on, efforts: make(map[*sketch.Func]effort), consumers: make(map[token.Pos]consumer)}
+	p := &program{pkg: pkg, on: on, efforts: make(map[*sketch.Func]effort)}
 	type sender struct {
 		sketch.Root
 		sends []*sketch.Instr
@@ -109,7 +107,7 @@ func Trace(ctx context.Context, pkg *sketch.Package, on *Events) {
 	// Only now is it known which channels lead to a Put.
 	p.settled = true
 	for _, s := range senders {
-		if ctx.Err() == nil && slices.ContainsFunc(s.sends, func(send *sketch.Instr) bool { return p.consumerOf(send) != nil }) {
+		if ctx.Err() == nil && slices.ContainsFunc(s.sends, func(send *sketch.Instr) bool { return pkg.ConsumerOf(send) != nil }) {
 			p.trace(s.Root)
 		}
 	}
@@ -171,6 +169,24 @@ func (t *Tracer) start() []outcome {
 	return t.exec(t.enter(nil, t.Root.Func), &State{heap: make(map[*Node]*Value)}, t.Params)
 }
 
+// aside calls run with other listeners, and leaves no trace of that but the steps
+// that it took. It reports whether some path has waited.
+func (t *Tracer) aside(on *Events, run func()) (waited bool) {
+	outer, before := t.on, t.attempt
+	t.on = on
+	run()
+	waited, before.steps, before.again = t.waits != before.waits, t.steps, t.again
+	t.on, t.attempt = outer, before
+	return waited
+}
+
+// Repeat calls the traced function a second time, with the same arguments and
+// other listeners, from a state in which it has returned. It reports whether
+// some path has waited.
+func (t *Tracer) Repeat(s *State, on *Events) (waited bool) {
+	return t.aside(on, func() { t.exec(&Scope{Frame: &Frame{Fn: t.Root.Func}}, s.clone(), t.Params) })
+}
+
 // leave ends a path that returns from the traced function.
 func (t *Tracer) leave(s *State, result *Value, at *Site) {
 	emit(t, t.on.Left, s, at, result)
@@ -200,7 +216,7 @@ func (t *Tracer) opens(at *Site) {
 // calls returned for each way in which that returns, and reports whether those
 // were all.
 func Run(pkg *sketch.Package, fn *sketch.Func, returned func(Step, *Value)) (complete bool) {
-	p := &program{pkg: pkg, on: new(Events), efforts: make(map[*sketch.Func]effort), consumers: make(map[token.Pos]consumer)}
+	p := &program{pkg: pkg, on: new(Events), efforts: make(map[*sketch.Func]effort)}
 	t := p.tracer(sketch.Root{Func: fn})
 	t.limit, t.thorough = openSteps, true
 	for _, exit := range t.start() {

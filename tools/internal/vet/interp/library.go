@@ -28,10 +28,14 @@ func (t *Tracer) operate(s *State, c *Call) *Value {
 		return t.carve(s, c)
 	case model.Recall:
 		t.recall(s, c)
-	case model.Touch, model.Lock:
-		if t.use(s, subject, c.At); c.Op == model.Lock && s.sharedChannel(subject) {
+	case model.Unlock:
+		t.use(s, subject, c.At)
+		s.lock = nil
+	case model.Lock:
+		t.use(s, subject, c.At)
+		if s.lock = c.At; s.sharedChannel(subject) {
 			s.Shares = nil // it can tell the other goroutine to stop
-		} else if c.Op == model.Lock && subject.IsWatched() {
+		} else if subject.IsWatched() {
 			t.synchronize(s) // whoever unlocks it may have done with the value
 		}
 	case model.Is:

@@ -107,24 +107,26 @@ func (t *Tracer) forget(s *State, v *Value, at *Site, marks Mark) {
 }
 
 // blur forgets the content of one address. Recycled storage is taken to stay
-// where it is, and a flag that nothing clears stays set.
+// where it is, a flag that nothing clears stays set, and so does a fixed field.
 func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
-	after := t.changed(n, at).marked(marks)
-	if n.Object() != nil {
-		t.Fields(t.Load(s, n), n, func(f *Node, old *Value) {
-			if f.Field != nil && f.Field.Latch && old.Known == one.Known {
-				after = after.with(f.Key, one)
+	before, after := t.Load(s, n), t.changed(n, at).marked(marks)
+	t.Fields(before, n, func(f *Node, old *Value) {
+		switch {
+		case f.Field == nil:
+		case n.Object() == nil:
+			if f.Field.Fixed && (f.Field.Kind.Scalar() || f.Field.Kind == sketch.SliceOf && old.IsWatched()) {
+				after = after.with(f.Key, old)
 			}
-			if f.Field == nil || !f.Field.Recycled || old.Ref == nil || !old.Ref.Below(n) || old.Ref.inside(n) {
-				return
-			}
+		case f.Field.Latch && old.Known == one.Known:
+			after = after.with(f.Key, one)
+		case f.Field.Recycled && old.Ref != nil && old.Ref.Below(n) && !old.Ref.inside(n):
 			kept := &Value{Ref: old.Ref, Marks: old.Marks & NonNil}
 			if f.Field.Kind == sketch.SliceOf {
 				kept.Length = t.changed(f, at)
 			}
 			after = after.with(f.Key, kept)
 			t.blur(s, old.Ref, at, marks)
-		})
-	}
+		}
+	})
 	t.store(s, n, after)
 }

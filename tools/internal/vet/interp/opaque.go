@@ -127,7 +127,11 @@ func (t *Tracer) changeSlice(s *State, c *Call, x *Value) {
 		}
 	case x.IsWatched():
 		array := x.Ref.Whole()
-		t.store(s, array, t.changed(array, c.At).marked(t.Load(s, array).Marks&Filled))
+		after := t.changed(array, c.At)
+		if c.Std || !x.Has(Pinning) { // else it may be there to clear the pointers
+			after = after.marked(t.Load(s, array).Marks & Filled)
+		}
+		t.store(s, array, after)
 	case !c.Std:
 		t.forget(s, x, c.At, 0)
 	}
@@ -153,8 +157,12 @@ func (t *Tracer) firstResult(s *State, c *Call) *Value {
 		return t.grow(s, c.Args[data], t.bulkyArgs(s, c, data), c.At)
 	case c.Has(model.Views) && data >= 0:
 		return t.viewOf(c.Args[data], kind, c.At)
-	case c.Has(model.ViewsSubject) && kind == sketch.SliceOf && (c.Virtual || c.Pkg == "bufio"):
+	case c.Has(model.ViewsSubject) && kind == sketch.SliceOf && (c.Virtual || c.Listed):
 		return t.viewOf(c.Args[0], kind, c.At)
+	case kind == sketch.SliceOf: // an emptied slice is good for nothing but to be appended to
+		if i := slices.IndexFunc(c.Args, func(v *Value) bool { return v.IsWatched() && v.IsEmpty() && !v.Has(Clipped) }); i >= 0 && len(c.Aliases) == 0 {
+			return t.grow(s, c.Args[i], t.bulkyArgs(s, c, i), c.At)
+		}
 	}
 	return nil
 }

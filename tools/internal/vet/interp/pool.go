@@ -181,7 +181,9 @@ func (t *Tracer) release(s *State, v *Value, r Release, addrs ...*Node) {
 			t.store(s, v.from, held.marked(Owner))
 		}
 	}
-	r.Doubtful, r.under = s.doubts(r.Put), s.doubt
+	if r.Doubtful, r.under = s.doubts(r.Put), s.doubt; r.Kind == inventory.List {
+		r.lock = s.lock
+	}
 	for _, r.Addr = range addrs {
 		s.Released = plus(s.Released, new(r))
 	}

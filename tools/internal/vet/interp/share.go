@@ -14,6 +14,7 @@ type Share struct {
 	At      *Site
 	Targets []*Node // the pooled storage
 	related []*Node // everything that went with it, which it may signal on
+	answers *Node   // the channel that its goroutine sends on, if that never waits for another
 }
 
 // A Means is a way in which another goroutine comes by a value.
@@ -26,8 +27,8 @@ const (
 	AsBody               // of an HTTP request
 )
 
-func (t *Tracer) share(s *State, v *Value, how Means, at *Site) {
-	sh := &Share{Means: how, At: at}
+// share notes that another goroutine has v.
+func (t *Tracer) share(s *State, v *Value, sh *Share) {
 	s.Walk(v, Owner, func(v *Value, _ *Site) {
 		if v.Ref != nil {
 			sh.related = append(sh.related, v.Ref)
@@ -53,16 +54,18 @@ func (t *Tracer) share(s *State, v *Value, how Means, at *Site) {
 		}
 	}
 	visit(v, 0)
-	if len(sh.Targets) > 0 && s.guard == 0 && !slices.ContainsFunc(s.Shares, func(o *Share) bool { return o.At.In == at.In && slices.Equal(o.Targets, sh.Targets) }) {
+	if len(sh.Targets) > 0 && s.guard == 0 && !slices.ContainsFunc(s.Shares, func(o *Share) bool { return o.At.In == sh.At.In && slices.Equal(o.Targets, sh.Targets) }) {
 		s.Shares = plus(s.Shares, sh)
 	}
-	emit(t, t.on.Shared, s, at, sh)
+	emit(t, t.on.Shared, s, sh.At, sh)
 }
 
 // spawn runs a go statement, or a call that amounts to one.
 func (t *Tracer) spawn(s *State, c *Call) {
 	all := tuple(append([]*Value{unknown}, c.Args...)...)
-	t.share(s, all, Spawned, c.At)
+	if sh := (&Share{Means: Spawned, At: c.At}); c.At.In.Op != sketch.Go || t.matters(s, all) && t.preview(s, c, sh) {
+		t.share(s, all, sh)
+	}
 	neglected := t.neglectedLeases(s, c)
 	t.handOver(s, all, c.At)
 	for _, lease := range neglected {
@@ -83,15 +86,45 @@ func (t *Tracer) spawn(s *State, c *Call) {
 	}
 }
 
+// preview runs the call of a go statement aside, to learn how the goroutine
+// answers. It reports whether that may touch pooled storage.
+func (t *Tracer) preview(s *State, c *Call, sh *Share) (touches bool) {
+	var on Events
+	whole := func(e Step, v *Value) {
+		e.Walk(v, Owner, func(v *Value, _ *Site) { touches = touches || v.IsWatched() })
+	}
+	on.Used.On(func(e Step, v *Value) {
+		if touches = touches || v.IsWatched(); e.At.In.Op == sketch.Send {
+			sh.answers = v.Ref
+		}
+	})
+	on.Passed.On(whole)
+	on.Kept.On(func(e Step, v *Value) {
+		if e.At.In.Op != sketch.Invoke {
+			whole(e, v)
+		}
+	})
+	on.Put.On(func(Step, Transfer) { touches = true })
+	if t.aside(&on, func() { t.call(s.alone(), c) }) {
+		sh.answers = nil
+	}
+	return touches
+}
+
+// alone returns the state that a new goroutine starts in.
+func (s *State) alone() *State {
+	c := s.clone()
+	c.Shares, c.lock = nil, nil
+	return c
+}
+
 func (t *Tracer) putsAtOnce(s *State, c *Call) []*Release {
 	if fn, _ := t.callee(c); c.Op != model.Put && (fn == nil || !fn.Open) {
 		return nil
 	}
-	alone := s.clone()
-	alone.Shares = nil
 	waits := t.waits
 	var gone []*Release
-	for _, o := range t.call(alone, c) {
+	for _, o := range t.call(s.alone(), c) {
 		fresh := minus(o.Released, func(r *Release) bool {
 			return r.Put.Within(c.At.Frame) != c.At || r.Object.Root.Site != nil && r.Object.Root.Site.Within(c.At.Frame) == c.At
 		})
@@ -103,6 +136,18 @@ func (t *Tracer) putsAtOnce(s *State, c *Call) []*Release {
 		return nil
 	}
 	return gone
+}
+
+// receive waits for a channel. If several goroutines answer on it, that is the
+// end of only one of them.
+func (t *Tracer) receive(s *State, channel *Value, at *Site) {
+	if t.use(s, channel, at); channel.Has(timer) {
+		return
+	}
+	answering := minus(s.Shares, func(sh *Share) bool { return sh.answers == nil || sh.answers != channel.Ref })
+	if t.synchronize(s); len(answering) > 1 && at.loop().Frame == nil {
+		s.Shares = answering[1:]
+	}
 }
 
 // synchronize notes that the path has waited for something, which may have been
@@ -144,9 +189,9 @@ func (s *State) sharedSignal(c *Call) bool {
 func (t *Tracer) sendRequest(s *State, c *Call) {
 	for i, arg := range c.Args {
 		if c.Listed && c.Params[i].Reader {
-			t.share(s, arg, AsBody, c.At)
+			t.share(s, arg, &Share{Means: AsBody, At: c.At})
 		} else if body := s.bodyOf(arg); body != nil && body.Stored != nil {
-			t.share(s, body, AsBody, body.Stored)
+			t.share(s, body, &Share{Means: AsBody, At: body.Stored})
 		}
 	}
 }

@@ -18,6 +18,7 @@ type State struct {
 	Released []*Release
 	Shares   []*Share
 	leases   []*Node // not ended yet
+	lock     *Site   // where it took the mutex that it holds
 }
 
 // The locals are the part of a state that belongs to the running function.
@@ -45,6 +46,9 @@ type caution struct {
 // IsGuarded reports whether the path is under a branch on a reference count.
 func (c caution) IsGuarded() bool { return c.guarded || c.guard != 0 }
 
+// IsCertain reports whether a Put on the path means what it seems to.
+func (c caution) IsCertain() bool { return c == caution{} }
+
 // doubts returns the frame that a Put at a site is doubted in, or nil.
 func (c caution) doubts(at *Site) *Frame {
 	if c.doubt != 0 {
@@ -64,6 +68,7 @@ type Release struct {
 	MayAnswer bool           // it may come back with an answer, and is forgotten when the path waits
 	Silenced  bool
 	Doubtful  *Frame // it is forgotten when this returns
+	lock      *Site  // of a free list, the mutex that keeps others from it for now
 	under     int    // the doubt that the path had at the Put
 }
 
@@ -136,6 +141,10 @@ func (s *State) ReleaseOf(n *Node) *Release {
 func (s *State) Excludes(r *Release, at *Site) bool {
 	return r.Put.Frame == at.Frame && r.under != 0 && s.doubt != 0 && s.doubt != r.under
 }
+
+// IsSheltered reports whether the path still holds the mutex under which it gave
+// a value to a free list.
+func (s *State) IsSheltered(r *Release) bool { return r.lock != nil && r.lock == s.lock }
 
 // Silence marks a release as dealt with, for the rest of the path.
 func (s *State) Silence(r *Release) {

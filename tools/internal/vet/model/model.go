@@ -43,8 +43,8 @@ const (
 
 	Carve   // returns new storage that belongs to the subject
 	Nothing // does nothing that matters
-	Touch   // uses the subject, and changes nothing that matters
 	Lock    // waits for the subject
+	Unlock  // lets go of it, or at least does not wait
 	Is      // is false of a nil error
 	Clone   // returns a shallow copy of its last argument
 	Reserve // makes room in a slice

@@ -24,6 +24,8 @@ func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
 		call.Virtual, call.Dynamic = c.IsInvoke(), !c.IsInvoke()
 		if only := l.onlyMethod(c); only != nil {
 			call.Func = l.refer(only)
+		} else {
+			call.Func = l.importedMethod(c)
 		}
 	}
 	if callee != nil {
@@ -148,6 +150,15 @@ func (p *Package) onlyMethod(c *ssa.CallCommon) *ssa.Function {
 		return p.prog.LookupMethod(t, c.Method.Pkg(), c.Method.Name())
 	}
 	return nil
+}
+
+// importedMethod names the sketch of what c calls, if that is a method of another
+// package's interface whose only implementation there gets or puts.
+func (p *Package) importedMethod(c *ssa.CallCommon) string {
+	if c.IsInvoke() && len(p.importFact(c.Method).Funcs) > 0 {
+		return p.importFact(c.Method).Funcs[0].Name
+	}
+	return ""
 }
 
 // implements reports whether the package makes fn callable through an interface

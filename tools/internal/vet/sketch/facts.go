@@ -11,7 +11,8 @@ import (
 	"github.com/repool/repool/tools/internal/vet/model"
 )
 
-// A Fact tells other packages about an exported function or pool.
+// A Fact tells other packages about an exported function or pool, or about a
+// method of an interface that has one implementation.
 type Fact struct {
 	Funcs   []*Func // of a function, its own sketch first; then what those call
 	Pools   []*Pool // the pools that they use
@@ -32,16 +33,16 @@ const (
 	plainSize   = 150
 )
 
-// importFact adds what is known of another package's obj, and returns it the
-// first time.
+// importFact adds what is known of obj, if that is another package's. It returns
+// the fact, which may be empty.
 func (p *Package) importFact(obj types.Object) *Fact {
-	if obj.Pkg() == nil || obj.Pkg() == p.pass.Pkg || p.imported[obj] {
-		return nil
+	fact := p.imported[obj]
+	if fact != nil {
+		return fact
 	}
-	p.imported[obj] = true
-	fact := new(Fact)
-	if !p.pass.ImportObjectFact(obj, fact) {
-		return nil
+	fact = new(Fact)
+	if p.imported[obj] = fact; obj.Pkg() != nil && obj.Pkg() != p.pass.Pkg {
+		p.pass.ImportObjectFact(obj, fact)
 	}
 	for _, fn := range fact.Funcs {
 		p.funcs[fn.Name] = cmp.Or(p.funcs[fn.Name], fn) // a driver may give a new copy with each fact
@@ -71,6 +72,17 @@ func (p *Package) Export() {
 		}
 		if fact.Aliases = p.aliases(src); len(fact.Funcs)+len(fact.Aliases) > 0 {
 			p.pass.ExportObjectFact(obj, fact)
+		}
+	}
+	for iface, all := range p.implementations {
+		if !iface.Obj().Exported() || iface.Obj().Pkg() != p.pass.Pkg || len(all) > 1 || inventory.Named(all[0]) == nil {
+			continue
+		}
+		open := p.openMethods(all[0])
+		for m := range iface.Underlying().(*types.Interface).Methods() {
+			if i := slices.IndexFunc(open, func(name string) bool { return p.funcs[name].Short == m.Name() }); i >= 0 && m.Pkg() == p.pass.Pkg && m == m.Origin() {
+				p.pass.ExportObjectFact(m, p.gather(openBudget, []string{open[i]}, nil))
+			}
 		}
 	}
 	for _, pool := range p.inv.Pools {
@@ -130,6 +142,9 @@ func (p *Package) gather(budget int, queue []string, pool *Field) *Fact {
 			for i := range b.Instrs {
 				in := &b.Instrs[i]
 				addPool(in.Field)
+				if fn.Pkg == p.Path() {
+					p.addConsumers(in)
+				}
 				if in.Op == Closure {
 					queue = append(queue, in.Name)
 				} else if in.Op == Box && in.Type.owner == p.pass.Pkg && inventory.Named(in.Type.source) != nil {
@@ -141,6 +156,16 @@ func (p *Package) gather(budget int, queue []string, pool *Field) *Fact {
 		}
 	}
 	return fact
+}
+
+// addConsumers notes what becomes of the values that an instruction sends.
+func (p *Package) addConsumers(in *Instr) {
+	if in.Op == Send {
+		in.Consumer = p.ConsumerOf(in)
+	}
+	for i := range in.Cases {
+		p.addConsumers(&in.Cases[i])
+	}
 }
 
 // openMethods names the methods of t that get or put.

@@ -24,11 +24,41 @@ import (
 //
 // Each taking is then sketched as a Get, and each send or append as a Put.
 
-// A Receiver is a place where the package takes a value from a channel.
-type Receiver struct {
-	Channel string // as in the Name of a Send
-	Type    *Type  // of the value
-	Pos     token.Pos
+// A receiver is a place where the package takes a value from a channel.
+type receiver struct {
+	channel string // as in the Name of a Send
+	typ     *Type  // of the value
+	pos     token.Pos
+}
+
+// A Consumer is code that puts what it receives from a channel, or part of that.
+// Sending to it gives the value up as a Put does.
+type Consumer struct {
+	Path    []string // the fields from the value to the object that is put; "" follows a pointer
+	Kind    inventory.Kind
+	Partial bool // other code receives too, and may answer where this puts
+	Tidies  bool // it first changes something else, perhaps a table that the value is in
+}
+
+// ConsumerOf returns what is done with a value that the package sends, if
+// something that may receive it puts it. Otherwise it returns nil.
+func (p *Package) ConsumerOf(send *Instr) (found *Consumer) {
+	partial := false
+	for _, r := range p.receivers {
+		if r.typ.Name != send.Type.Name || r.channel != send.Name && r.channel != "" && send.Name != "" {
+			continue
+		}
+		// Where either channel is not known, the two may be stages of a pipeline.
+		if c, puts := p.Consumers[r.pos]; puts {
+			found = &c
+		} else if partial = true; r.channel == "" || send.Name == "" {
+			return nil
+		}
+	}
+	if found != nil {
+		found.Partial = partial
+	}
+	return found
 }
 
 // home names the field, variable or named type that a channel or a slice
@@ -57,7 +87,7 @@ func (p *Package) findQueues() {
 		if v == nil || len(*v.Referrers()) == 0 || p.inTest(pos) {
 			return
 		}
-		p.Receivers = append(p.Receivers, Receiver{p.home(channel), p.typeOf(v.Type()), pos})
+		p.receivers = append(p.receivers, receiver{p.home(channel), p.typeOf(v.Type()), pos})
 		if waits {
 			waitedFor = append(waitedFor, p.home(channel))
 		} else {
@@ -92,6 +122,9 @@ func (p *Package) findQueues() {
 }
 
 func (p *Package) considerList(list, taken ssa.Value) {
+	if p.HasMethod(taken.Type(), "Close") && !p.HasMethod(taken.Type(), "Reset") {
+		return // it holds connections, which have goroutines and rules of their own
+	}
 	if k := KindOf(taken.Type()); p.home(list) != "" && (k.Refers() || k == Other) && slices.ContainsFunc(alternatives(taken), isMade) {
 		p.lists[p.home(list)] = true
 	}

@@ -22,6 +22,7 @@ type Habits struct {
 	Cleared  bool // it is given its zero value
 	Sizes    bool // it is a number that New sets, and that changes along with storage that New makes
 	Varies   bool // it is given something other than a constant, or its address is passed on
+	Changes  bool // it may be written after the value that holds it was made
 	Trusted  bool // some function reads it and does not write it
 }
 
@@ -58,6 +59,14 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				p.learnStore(field, in, maker)
 			} else if elem, ok := in.Addr.(*ssa.IndexAddr); ok && isZero(in.Val) && loadedField(elem.X) != nil {
 				p.habitsOf(loadedField(elem.X)).Wiped = true
+			}
+		case *ssa.FieldAddr:
+			if field := addressedField(in); field != nil && slices.ContainsFunc(*in.Referrers(), func(ref ssa.Instruction) bool {
+				store, ok := ref.(*ssa.Store)
+				_, load := ref.(*ssa.UnOp)
+				return !load && (!ok || store.Addr != in || !isA[*ssa.Alloc](in.X))
+			}) {
+				p.habitsOf(field).Changes = true
 			}
 		case *ssa.UnOp:
 			if field := loadedField(in); field != nil {

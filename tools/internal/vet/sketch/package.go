@@ -18,7 +18,8 @@ import (
 // A Package holds the sketches that the analysis of one package can use: its
 // own, made on demand, and the imported ones. One goroutine owns it.
 type Package struct {
-	Receivers []Receiver // outside its tests
+	Consumers map[token.Pos]Consumer // by where they receive; tracing fills it in
+	receivers []receiver             // outside its tests
 
 	pass  *analysis.Pass
 	inv   *inventory.Inventory
@@ -31,7 +32,7 @@ type Package struct {
 	funcVars map[ssa.Value]*ssa.Function // see findFuncVars
 	funcs    map[string]*Func
 	pools    map[string]*Pool
-	imported map[types.Object]bool
+	imported map[types.Object]*Fact
 
 	summaries       map[string][]Alias            // by the name of a sketch
 	lists           map[string]bool               // the homes of free lists
@@ -53,13 +54,14 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		literals: make(map[token.Pos]*ssa.Function),
 		funcs:    make(map[string]*Func),
 		pools:    make(map[string]*Pool),
-		imported: make(map[types.Object]bool),
+		imported: make(map[types.Object]*Fact),
 		habits:   make(map[*types.Var]*Habits),
 		fields:   make(map[*types.Var]*Field),
 		types:    make(map[types.Type]*Type),
 		params:   make(map[types.Type]Param),
 		models:   make(map[*types.Func]model.Model),
 
+		Consumers:       make(map[token.Pos]Consumer),
 		summaries:       make(map[string][]Alias),
 		lists:           make(map[string]bool),
 		implementations: make(map[*types.Named][]types.Type),
@@ -184,10 +186,9 @@ func (p *Package) refer(fn *ssa.Function) string {
 	if len(fn.Blocks) > 0 {
 		p.sources[name] = fn
 	} else if obj, ok := fn.Object().(*types.Func); ok {
-		if fact := p.importFact(obj.Origin()); fact != nil {
-			if p.summaries[name] = fact.Aliases; len(fact.Funcs) > 0 {
-				p.funcs[name] = p.funcs[fact.Funcs[0].Name]
-			}
+		fact := p.importFact(obj.Origin())
+		if p.summaries[name] = fact.Aliases; len(fact.Funcs) > 0 {
+			p.funcs[name] = p.funcs[fact.Funcs[0].Name]
 		}
 	}
 	return name
@@ -240,8 +241,8 @@ func (p *Package) Field(v *types.Var) *Field {
 	f := p.fields[v]
 	if f == nil {
 		f = &Field{Name: v.Name(), Kind: KindOf(v.Type()), Recycled: p.Habits(v).Recycled, Error: types.Identical(v.Type(), errorType)}
-		if h := p.Habits(v); f.Kind == Bool && !v.Exported() && v.Pkg() == p.pass.Pkg {
-			f.Latch = !h.Varies && !h.Cleared
+		if h := p.Habits(v); v.Pkg() == p.pass.Pkg && !h.Cleared {
+			f.Latch, f.Fixed = f.Kind == Bool && !v.Exported() && !h.Varies, !h.Changes
 		}
 		if channel, ok := v.Type().Underlying().(*types.Chan); ok {
 			f.Timer = inventory.IsNamed(channel.Elem(), "time", "Time")

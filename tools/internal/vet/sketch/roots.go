@@ -97,7 +97,7 @@ func (p *Package) usesPool(fn *ssa.Function) bool {
 		if alloc, ok := instr.(*ssa.Alloc); ok && inventory.KindOf(alloc.Type()) != inventory.None {
 			return true
 		}
-		if call, ok := instr.(ssa.CallInstruction); ok && p.modelOf(call.Common()).Op.UsesPool() {
+		if call, ok := instr.(ssa.CallInstruction); ok && (p.modelOf(call.Common()).Op.UsesPool() || p.importedMethod(call.Common()) != "") {
 			return true
 		}
 		if list, _ := p.listUse(instr); list != nil {

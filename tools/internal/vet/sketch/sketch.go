@@ -114,6 +114,8 @@ type Instr struct {
 	Call  *Call
 	Cases []Instr // of a Select, a Send, a Receive or an Invoke for each
 
+	Consumer *Consumer // of a Send; set when the sketch is exported
+
 	pos token.Pos
 }
 
@@ -139,6 +141,7 @@ type Field struct {
 	Generic  bool   // it belongs to a generic type
 	Buffer   bool   // it is the BufferField
 	Latch    bool   // it is a flag that nothing ever makes false again
+	Fixed    bool   // its package sets it only while making the value that holds it
 	Error    bool   // its type is error
 	Timer    bool   // it is a channel of times
 	Recycled bool   // the storage that it refers to is kept for the next user

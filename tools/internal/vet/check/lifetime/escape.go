@@ -44,10 +44,13 @@ func (w *watcher) scan(e interp.Step, n *interp.Node) {
 // checkResults checks the results of a function.
 func (w *watcher) checkResults(e interp.Step, results []*interp.Value) {
 	at := e.At
-	if w.idle(e) || at.Fn.Fallible && len(results) > 1 && e.Failed(results[len(results)-1]) {
-		return // beside an error, the other results mean nothing
+	if w.idle(e) {
+		return
 	}
 	for i, result := range results {
+		if last := len(results) - 1; at.Fn.Fallible && i < last && e.Failed(results[last]) {
+			continue // beside an error, the other results mean nothing
+		}
 		if result.Ref != nil && result.Ref.Outside() && e.ReleaseOf(result.Ref) == nil {
 			continue // checkStores sees to what is in it
 		}

@@ -88,7 +88,7 @@ func (w *watcher) dangling(e interp.Step, n *interp.Node) *interp.Release {
 // use checks an access to what v refers to.
 func (w *watcher) use(e interp.Step, v *interp.Value) {
 	rel := w.dangling(e, v.Ref)
-	if rel == nil || rel.MayAnswer && !isPlainData(e.At) {
+	if rel == nil || e.IsSheltered(rel) || rel.MayAnswer && !isPlainData(e.At) {
 		return
 	}
 	fault := check.NewFault(finding.UseAfterPut, w.terms.Used.Problem, w.terms.Used.Remedy)

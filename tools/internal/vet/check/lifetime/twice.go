@@ -43,7 +43,7 @@ func (w *watcher) put(e interp.Step, put interp.Transfer) {
 }
 
 // A letGo is a path through a Read or a Close method that puts a field of its
-// receiver, and leaves no sign of that in the receiver.
+// receiver, and after which another call would put it again.
 type letGo struct {
 	method sketch.Root
 	field  *sketch.Field
@@ -55,11 +55,12 @@ type letGo struct {
 func watchClosers(p *check.Pass) {
 	var all []letGo
 	p.Left.On(func(e interp.Step, _ *interp.Value) {
-		if m := e.Root; !m.Method || m.Short != "Close" && m.Short != "Read" || e.At == nil || e.Written(e.Params[0].Ref) != nil {
+		if m := e.Root; !m.Method || m.Short != "Close" && m.Short != "Read" || e.At == nil {
 			return
 		}
+		receiver := e.Params[0].Ref
 		for _, r := range e.Released {
-			if cell := r.Object.Parent; r.Addr == r.Object && cell.Parent == e.Params[0].Ref && cell.Field != nil && r.Doubtful == nil {
+			if cell := r.Object.Parent; r.Addr == r.Object && cell.Field != nil && (cell.Parent == receiver || cell.Parent == receiver.Root) && isPutAgain(e, r) {
 				found := letGo{e.Root, cell.Field, r.Put.Within(e.At.Frame)}
 				check.Add(&all, found, func(o letGo) bool { return o.put.In == found.put.In })
 			}
@@ -81,4 +82,12 @@ func watchClosers(p *check.Pass) {
 		}
 		all = nil
 	})
+}
+
+// isPutAgain reports whether a second call of the traced function, which has
+// returned, puts a value once more.
+func isPutAgain(e interp.Step, r *interp.Release) (again bool) {
+	var on interp.Events
+	on.Put.On(func(e interp.Step, put interp.Transfer) { again = again || put.Value.Ref == r.Object && e.IsCertain() })
+	return r.Doubtful == nil && !e.Repeat(e.State, &on) && again
 }

@@ -63,6 +63,11 @@ func Check(p *check.Pass) {
 		}
 	})
 	p.Read.On(c.read)
+	p.Passed.On(func(e interp.Step, x *interp.Value) {
+		if call := e.At.In.Call; x.IsWatched() && call != nil && !call.Has(model.Fills|model.FillsSome|model.Appends) && isIgnored(e.Load(e.State, x.Ref.Whole()).Length) {
+			c.checkTail(e, x)
+		}
+	})
 	p.Offered.On(c.offer)
 	p.Encoded.On(c.encode)
 	p.Left.On(c.leave)
@@ -127,7 +132,12 @@ func (c *checker) read(e interp.Step, x *interp.Value) {
 	if x.Ref == array && (x.Has(interp.Cut|interp.Entire) || array.Root.Loan.Kind == inventory.Slices) {
 		c.note(e, e.ElementsTaint(e.State, array), interp.Reads)
 	}
-	whole := x.IsAsGot() || x.Has(interp.Entire)
+	c.checkTail(e, x)
+}
+
+// checkTail reports a use of all of x after only its start was filled.
+func (c *checker) checkTail(e interp.Step, x *interp.Value) {
+	array, whole := x.Ref.Whole(), x.IsAsGot() || x.Has(interp.Entire)
 	if content := e.Load(e.State, array); content.Has(interp.Partly) && (whole && !e.Compared(content.Length) || isIgnored(content.Length)) {
 		f := interp.Common(e.At, array.Root.Site)
 		fault := check.NewFault(finding.MissingReset, "the whole buffer is used though only its start was filled, so the rest is the last user's data", "slice it to the count that was filled, or clear it first")

@@ -134,6 +134,9 @@ func (c *checker) auditTypes(a *check.Account) {
 			shared := put.instance != as.loan.Instance || a.Many || len(pool.New) > 1 || as.checked || as.nilChecked
 			related := strings.HasPrefix(put.instance, as.loan.Instance) || strings.HasPrefix(as.loan.Instance, put.instance)
 			isNews := slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Type != nil && n.Type.Name == put.typ.Name })
+			if as.checked && put.at.Fn.InTest() {
+				continue // it tests the check
+			}
 			if c.conforms(put.typ, as.typ) || shared && expected(put.typ) || !related || isNews { // the last: the assertion is what is wrong
 				continue
 			}
