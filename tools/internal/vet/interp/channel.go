@@ -72,7 +72,7 @@ func (t *Tracer) choose(s *State, at *Site) []outcome {
 	var outcomes []outcome
 	received := 2 // the results are the index of the case, ok, and a value for each receive
 	for i, choice := range at.In.Cases {
-		after, here := s.clone(), t.site(at.Scope, at.Block, &at.In.Cases[i])
+		after, here := s.clone(), &at.cases[i]
 		v := t.fresh(here, 0)
 		if choice.Op == sketch.Invoke { // of a free list
 			v = t.call(after, t.callAt(after, here))[0].result

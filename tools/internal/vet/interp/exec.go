@@ -53,7 +53,7 @@ func (e *execution) loop(outer *Scope, head, end int) {
 		e.block(sc, head, pass > 0)
 		e.blocks(sc, head+1, end)
 
-		at := e.site(sc, b, &b.Instrs[len(b.Instrs)-1])
+		at := &e.sites(sc, b)[len(b.Instrs)-1]
 		for _, s := range e.waiting[head] {
 			if len(s.Defers) > 0 {
 				emit(e.Tracer, e.on.Looped, s, at, e.reachable(s, s.values(b.Live), at.Frame))
@@ -81,14 +81,15 @@ func (e *execution) block(sc *Scope, i int, again bool) {
 	if len(states) == 0 {
 		return
 	}
+	sites := e.sites(sc, b)
 	if len(b.Preds) > 1 {
-		states = e.merge(states, b.Live, e.site(sc, b, &b.Instrs[0]))
+		states = e.merge(states, b.Live, &sites[0])
 	}
 	last := len(b.Instrs) - 1
 	for j := len(b.Phis()); j < last && e.steps <= e.limit; j++ {
-		states = e.instruction(states, e.site(sc, b, &b.Instrs[j]))
+		states = e.instruction(states, &sites[j])
 	}
-	at := e.site(sc, b, &b.Instrs[last])
+	at := &sites[last]
 	for _, s := range states {
 		e.steps++
 		switch at.In.Op {

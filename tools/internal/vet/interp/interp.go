@@ -21,7 +21,7 @@ import (
 // The limits of the search. Going past one loses events, and adds none.
 const (
 	rootSteps    = 20_000 // instructions for one function with all that it calls
-	testSteps    = 4_000  // the same for a test, which adds little to what its callees show
+	testSteps    = 1_500  // the same for a test, which adds little to what its callees show
 	thrift       = 3      // past this fraction of those, everything is followed roughly
 	openSteps    = 3_000  // for one call of a function that gets or puts
 	plainSteps   = 800    // for one call of any other
@@ -60,12 +60,12 @@ type Tracer struct {
 	*program
 	Root sketch.Root
 
-	nodes  map[nodeKey]*Node
-	sites  map[siteKey]*Site
+	roots  map[rootKey]*Node
 	scopes map[scopeKey]*Scope
 	atoms  map[*sketch.Atom]*Value
 	Params []*Value
 
+	named    uint64 // counts nodes and sites
 	searches uint32 // counts the calls of reachable
 	thorough bool   // follow every call that is not costly
 
@@ -116,8 +116,7 @@ func Trace(ctx context.Context, pkg *sketch.Package, on *Events) {
 func (p *program) tracer(root sketch.Root) *Tracer {
 	t := &Tracer{
 		program: p, Root: root,
-		nodes:  make(map[nodeKey]*Node),
-		sites:  make(map[siteKey]*Site),
+		roots:  make(map[rootKey]*Node),
 		scopes: make(map[scopeKey]*Scope),
 		atoms:  make(map[*sketch.Atom]*Value),
 	}

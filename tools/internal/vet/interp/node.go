@@ -69,20 +69,18 @@ type Node struct {
 	Loan   *Loan
 }
 
-type nodeKey struct {
-	parent *Node
+type rootKey struct {
 	origin Origin
 	key    Key
 }
 
 func (t *Tracer) newRoot(o Origin, at *Site, k Key) *Node {
 	k.at = at
-	nk := nodeKey{origin: o, key: k}
-	n := t.nodes[nk]
+	n := t.roots[rootKey{o, k}]
 	if n == nil {
-		n = &Node{Key: k, id: mix(uint64(len(t.nodes)), 2), Origin: o, Site: at}
+		n = &Node{Key: k, id: t.newID(), Origin: o, Site: at}
 		n.Root, n.region = n, n
-		t.nodes[nk] = n
+		t.roots[rootKey{o, k}] = n
 		n.first = &Value{Ref: t.Child(n, Key{Link: Deref})}
 	}
 	return n
@@ -90,19 +88,24 @@ func (t *Tracer) newRoot(o Origin, at *Site, k Key) *Node {
 
 // Child returns the node that a key leads to from parent.
 func (t *Tracer) Child(parent *Node, k Key) *Node {
-	nk := nodeKey{parent: parent, key: k}
-	n := t.nodes[nk]
-	if n == nil {
-		n = &Node{Key: k, id: mix(uint64(len(t.nodes)), 2), depth: parent.depth + 1, Parent: parent, Root: parent.Root, region: parent.region}
-		n.Vague = parent.Vague || k.Link == later
-		n.view = parent.view
-		if k.Link == Deref {
-			n.region = n
+	for _, n := range parent.children {
+		if n.at == k.at && n.Key == k {
+			return n
 		}
-		parent.children = append(parent.children, n)
-		t.nodes[nk] = n
 	}
+	n := &Node{Key: k, id: t.newID(), depth: parent.depth + 1, Parent: parent, Root: parent.Root, region: parent.region}
+	n.Vague, n.view = parent.Vague || k.Link == later, parent.view
+	if k.Link == Deref {
+		n.region = n
+	}
+	parent.children = append(parent.children, n)
 	return n
+}
+
+// newID returns a number for a node or a site, which is ready to be added to a hash.
+func (t *Tracer) newID() uint64 {
+	t.named++
+	return mix(t.named, 1)
 }
 
 // member returns the address of field f of the struct at parent.

@@ -18,6 +18,8 @@ type Scope struct {
 	*Frame
 	loops int // the long loops that it is inside, in callers too
 	open  int // those of them that run as often as the input says
+
+	sites [][]Site // by block, once that is reached
 }
 
 type scopeKey struct {
@@ -34,11 +36,7 @@ type Site struct {
 	In    *sketch.Instr
 	Block *sketch.Block
 	id    uint64
-}
-
-type siteKey struct {
-	scope *Scope
-	in    *sketch.Instr
+	cases []Site // of a select statement
 }
 
 // enter returns the scope of a call of fn.
@@ -58,7 +56,7 @@ func (t *Tracer) enter(call *Site, fn *sketch.Func) *Scope {
 func (t *Tracer) round(outer *Scope, head, pass int) *Scope {
 	k := scopeKey{outer: outer, head: head, pass: pass}
 	if t.scopes[k] == nil {
-		sc := &Scope{outer.Frame, outer.loops, outer.open}
+		sc := &Scope{Frame: outer.Frame, loops: outer.loops, open: outer.open}
 		if b := &outer.Fn.Blocks[head]; !b.Short {
 			if sc.loops++; !b.Counted {
 				sc.open++
@@ -69,14 +67,23 @@ func (t *Tracer) round(outer *Scope, head, pass int) *Scope {
 	return t.scopes[k]
 }
 
-func (t *Tracer) site(sc *Scope, block *sketch.Block, in *sketch.Instr) *Site {
-	k := siteKey{sc, in}
-	at := t.sites[k]
-	if at == nil {
-		at = &Site{sc, in, block, mix(uint64(len(t.sites)), 1)}
-		t.sites[k] = at
+// sites returns the site of each instruction of a block.
+func (t *Tracer) sites(sc *Scope, b *sketch.Block) []Site {
+	if sc.sites == nil {
+		sc.sites = make([][]Site, len(sc.Fn.Blocks))
 	}
-	return at
+	if sc.sites[b.Index] == nil {
+		sc.sites[b.Index] = t.newSites(sc, b, b.Instrs)
+	}
+	return sc.sites[b.Index]
+}
+
+func (t *Tracer) newSites(sc *Scope, b *sketch.Block, instrs []sketch.Instr) []Site {
+	sites := make([]Site, len(instrs))
+	for i := range instrs {
+		sites[i] = Site{sc, &instrs[i], b, t.newID(), t.newSites(sc, b, instrs[i].Cases)}
+	}
+	return sites
 }
 
 // loop returns the scope of the innermost loop that repeats the site, which may

@@ -2,6 +2,7 @@ package cost
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/check"
 	"github.com/repool/repool/tools/internal/vet/finding"
@@ -114,7 +115,7 @@ func (w *payloads) audit(a *check.Account) {
 func watchGrowth(p *check.Pass) {
 	grown := make(check.Notes[[]payload])
 	p.Grew.On(func(e interp.Step, x *interp.Value) {
-		if x.Ref != nil && x.Ref.Stale() && x.Ref.Link == interp.Deref && x.Capacity == nil {
+		if x.Ref != nil && x.Ref.Stale() && x.Ref.Link == interp.Deref && x.Capacity == nil && !strings.Contains(x.Ref.Path(), "[") {
 			found := payload{loan: x.Ref.Root.Loan, path: x.Ref.Path(), at: e.At}
 			check.Add(grown.Of(found.loan.ID), found, func(o payload) bool { return o.path == found.path })
 		}
