@@ -145,6 +145,8 @@ func (sv *surveyor) classify(v *interp.Value, addr *interp.Node) Cell {
 		c.Condition = Vague
 	case v.Ref != nil && v.Ref.Parent == addr && v.Length == nil:
 		c.Condition = Untouched
+	case v.Length == nil && v.Ref != nil && v.Ref.Link == interp.Deref && v.Ref.Parent.Link == interp.Field && addr != nil && v.Ref.Parent.Parent == addr.Parent:
+		c.Condition = Vague // a copy of the field beside it, which serves as a default
 	case own && v.Length == nil:
 		c.Condition = Clean // new storage; what is in it is described apart
 	default:

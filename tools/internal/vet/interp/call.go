@@ -78,8 +78,9 @@ func (t *Tracer) dispatch(s *State, c *Call) []outcome {
 	}
 	if fn, args := t.callee(c); fn != nil && !c.Listed && t.worthFollowing(s, c, fn) {
 		if outcomes, ok := t.inline(s, c.At, fn, args); ok {
-			for _, o := range outcomes {
+			for i, o := range outcomes {
 				t.afterReset(o.State, c, fn)
+				outcomes[i].result = t.withAliases(o.State, c, o.result)
 			}
 			return outcomes
 		}

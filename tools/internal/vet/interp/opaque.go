@@ -32,14 +32,7 @@ func (t *Tracer) opaque(s *State, c *Call) []outcome {
 	if c.Has(model.Requests) {
 		t.sendRequest(s, c)
 	}
-	result := t.results(c, t.firstResult(s, c))
-	for _, a := range c.Aliases {
-		if v := t.alias(s, c, a); v != nil && len(c.Results) == 1 {
-			result = v
-		} else if v != nil {
-			result = result.with(index(a.Result), v)
-		}
-	}
+	result := t.withAliases(s, c, t.results(c, t.firstResult(s, c)))
 	for i, arg := range c.Args {
 		if arg != body {
 			t.change(s, c, i)
@@ -159,15 +152,31 @@ func (t *Tracer) firstResult(s *State, c *Call) *Value {
 		return t.viewOf(c.Args[data], kind, c.At)
 	case c.Has(model.ViewsSubject) && kind == sketch.SliceOf && (c.Virtual || c.Listed):
 		return t.viewOf(c.Args[0], kind, c.At)
-	case kind == sketch.SliceOf: // an emptied slice is good for nothing but to be appended to
-		if i := slices.IndexFunc(c.Args, func(v *Value) bool { return v.IsWatched() && v.IsEmpty() && !v.Has(Clipped) }); i >= 0 && len(c.Aliases) == 0 {
-			return t.grow(s, c.Args[i], t.bulkyArgs(s, c, i), c.At)
-		}
 	}
 	return nil
 }
 
-// alias returns the result of an opaque call that shares storage with an
+// withAliases returns the results of a call, in which those that are not known
+// share storage with the arguments as far as the callee's summary says.
+func (t *Tracer) withAliases(s *State, c *Call, results *Value) *Value {
+	for _, a := range c.Aliases {
+		old := results
+		if len(c.Results) > 1 {
+			old = t.Part(results, index(a.Result))
+		}
+		if root := old.root(); root == nil || root.Origin != Returned {
+			continue
+		}
+		if v := t.alias(s, c, a); v != nil && len(c.Results) == 1 {
+			results = v
+		} else if v != nil {
+			results = results.with(index(a.Result), v)
+		}
+	}
+	return results
+}
+
+// alias returns the result of a call that shares storage with an
 // argument, or nil if that is not pooled.
 func (t *Tracer) alias(s *State, c *Call, a sketch.Alias) *Value {
 	v := c.Args[a.Arg]

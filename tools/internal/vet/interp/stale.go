@@ -90,6 +90,13 @@ func (t *Tracer) KnownZero(s *State, v *Value) bool {
 	return v.IsEmpty() || s.IsNil(v) || s.IsNil(&Value{Ref: v.unless})
 }
 
+// HasExactLength reports whether the path has found that the slice of an array
+// has one certain length, other than zero.
+func (t *Tracer) HasExactLength(s *State, array *Node) bool {
+	least, most := s.bounds(term{sym: t.size(&Value{Ref: array}, "len").Ref})
+	return least == most && least > 0
+}
+
 // IsResizing reports whether the path has compared the length of x with
 // something other than zero, as code that keeps a slice long enough does.
 func (s *State) IsResizing(x *Value) bool {

@@ -48,6 +48,12 @@ func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
 	}
 	if r := call.Results; len(r) > 0 && (r[0] == Pointer || r[0] == SliceOf || r[0] == Map) {
 		call.Result = l.typeOf(sig.Results().At(0).Type())
+		// An argument that is written x[:0] is good for nothing but to be appended to.
+		if i := slices.IndexFunc(args, func(v ssa.Value) bool {
+			return isEmptied(v) && types.Identical(v.Type(), sig.Results().At(0).Type())
+		}); i >= 0 && call.Aliases == nil && !call.Has(model.Appends) {
+			call.Aliases = []Alias{{Arg: i, Appends: true}}
+		}
 	}
 	return in
 }

@@ -75,7 +75,7 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				}
 			}
 		case *ssa.Slice:
-			if field := loadedField(in.X); field != nil && isZero(in.High) && in.Max == nil {
+			if field := loadedField(in.X); field != nil && isEmptied(in) {
 				p.habitsOf(field).Recycled, p.habitsOf(field).Emptied = true, true
 			}
 		case *ssa.MapUpdate:
@@ -194,6 +194,12 @@ func isFresh(v ssa.Value) bool {
 		return callee != nil && callee.String() == "bytes.NewBuffer"
 	}
 	return false
+}
+
+// isEmptied reports whether v is x[:0].
+func isEmptied(v ssa.Value) bool {
+	slice, ok := v.(*ssa.Slice)
+	return ok && isZero(slice.High) && slice.Max == nil
 }
 
 func isZero(v ssa.Value) bool {

@@ -96,7 +96,7 @@ func (w *payloads) give(e interp.Step, v *interp.Value) {
 func (w *payloads) audit(a *check.Account) {
 	all := *w.all.Of(a.ID)
 	for _, p := range all {
-		if !w.IsOurs(p.loan.Get, p.at) || slices.ContainsFunc(all, func(o *payload) bool { return o.path == p.path && o.given || o.path != p.path && o.array == p.array }) {
+		if !w.Pos(p.at).IsValid() || slices.ContainsFunc(all, func(o *payload) bool { return o.path == p.path && o.given || o.path != p.path && o.array == p.array }) {
 			continue
 		}
 		dropped := len(a.Handbacks) > 0 && !slices.ContainsFunc(a.Handbacks, func(h *check.Handback) bool {

@@ -2,6 +2,7 @@ package reset
 
 import (
 	"cmp"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.Fn.InTest() {
 		return false // the last: a test may skip what every real user sets first
 	}
+	if a.isRaw(e) {
+		return false
+	}
 	left, path := leftAt(h, e)
 	merges := e.Use == interp.Extends || e.Use == interp.Decodes
 	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes) {
@@ -93,6 +97,17 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 		return (!h.Seen || left.Condition == check.Exposed || e.Use == interp.Reads && e.Cell.Parent.IsBuffer()) && a.neverCleaned(e)
 	}
 	return false
+}
+
+// isRaw reports whether what is exposed is managed with package unsafe: a pointer
+// of that type, a struct that is taken for a slice, or the other way round.
+func (a audit) isRaw(e exposure) bool {
+	if f := a.FieldAt(e.loan.Type, e.Path); f != nil {
+		return f.Type() == types.Typ[types.UnsafePointer] || e.Length && sketch.KindOf(f.Type()) == sketch.Struct
+	}
+	dot := strings.LastIndex(e.Path, ".")
+	holder := a.FieldAt(e.loan.Type, e.Path[:max(dot, 0)])
+	return dot == 0 && e.loan.Type != nil && e.loan.Type.Elem == sketch.SliceOf || holder != nil && sketch.KindOf(holder.Type()) == sketch.SliceOf
 }
 
 // leftAt returns the cell of a handback that an exposure sees, and its path.

@@ -68,7 +68,7 @@ func (c *checker) auditPins(a *check.Account) {
 	for _, h := range a.Handbacks {
 		for _, path := range h.Cells.Paths() {
 			left, elements := h.Cells[path], h.Cells[path+"[]"]
-			if a.Kind == inventory.Slices || !left.Length.Zero || !left.Has(interp.Pinning) || left.Has(interp.Clipped) {
+			if h.Made || a.Kind == inventory.Slices || !left.Length.Zero || !left.Has(interp.Pinning) || left.Has(interp.Clipped) {
 				continue
 			}
 			// A slice from an unseen user has elements, unless something else clears them.

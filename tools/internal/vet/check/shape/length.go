@@ -32,7 +32,8 @@ func (c *checker) watchLengths() {
 	c.Grew.On(func(e interp.Step, x *interp.Value) { note(func(n *notes) *[]demand { return &n.appends }, e, x, nil) })
 	c.Resliced.On(func(e interp.Step, r interp.Reslice) {
 		asked := r.High.Ref != nil && r.High.Ref.Root.Origin == interp.Parameter && e.Unbounded(r.High)
-		if e.At.In.Kind == sketch.SliceOf && !r.High.IsZero() && r.High.Measures == nil && (r.High.IsConst() || asked) {
+		constant := r.High.IsConst() && e.At.InTest() == e.At.Fn.InTest() // a test's input is followed too roughly to see it refused
+		if e.At.In.Kind == sketch.SliceOf && !r.High.IsZero() && r.High.Measures == nil && (constant || asked) {
 			note(demands, e, r.Slice, r.High)
 		}
 	})

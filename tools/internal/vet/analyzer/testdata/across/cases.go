@@ -122,3 +122,16 @@ func TrustsAnothersReset(n int) int {
 	}
 	return w.Options
 }
+
+func Posted(o *lib.Outbox) string {
+	b := lib.Get()
+	o.Post(b)
+	return b.String() // want use-after-put
+}
+
+func ThroughAnInterface(s string) []byte {
+	b := lib.Default.Borrow()
+	defer lib.Default.Restore(b)
+	b.Add(s)
+	return b.Bytes() // want escape
+}

@@ -57,6 +57,29 @@ func (q *Queue) Push(item []byte)      { q.items = append(q.items, item) }
 func (q *Queue) PushCopy(item []byte)  { q.Push(bytes.Clone(item)) }
 func (q *Queue) PushLater(item []byte) { go q.Push(item) }
 
+type Outbox struct{ queue chan *Buffer }
+
+func (o *Outbox) Post(b *Buffer) { o.queue <- b }
+
+func (o *Outbox) Deliver(write func([]byte)) {
+	for b := range o.queue {
+		write(b.data)
+		b.Release()
+	}
+}
+
+type Lender interface {
+	Borrow() *Buffer
+	Restore(*Buffer)
+}
+
+type lender struct{}
+
+func (lender) Borrow() *Buffer   { return Get() }
+func (lender) Restore(b *Buffer) { b.Release() }
+
+var Default Lender = lender{}
+
 type lent struct{ b *Buffer }
 
 func (l lent) Bytes() []byte { return l.b.data }

@@ -135,3 +135,47 @@ func (l *Lexer) Announce(t *token) string {
 	l.events <- t
 	return t.text
 }
+
+type ticket struct{ number int }
+
+type Dispenser struct {
+	mu      sync.Mutex
+	tickets []*ticket
+	conns   chan io.WriteCloser
+}
+
+func (d *Dispenser) Take() *ticket {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.tickets) == 0 {
+		return new(ticket)
+	}
+	t := d.tickets[len(d.tickets)-1]
+	d.tickets = d.tickets[:len(d.tickets)-1]
+	return t
+}
+
+func (d *Dispenser) CleanedUnderTheLock(t *ticket) {
+	d.mu.Lock()
+	d.tickets = append(d.tickets, t)
+	t.number = 0
+	d.mu.Unlock()
+}
+
+func (d *Dispenser) CleanedAfterTheLock(t *ticket) {
+	d.mu.Lock()
+	d.tickets = append(d.tickets, t)
+	d.mu.Unlock()
+	t.number = 0 // want use-after-put
+}
+
+func (d *Dispenser) ConnectionsAreNoMemory(dial func() io.WriteCloser, watch func(io.Closer)) {
+	var conn io.WriteCloser
+	select {
+	case conn = <-d.conns:
+	default:
+		conn = dial()
+	}
+	go watch(conn)
+	d.conns <- conn
+}
