@@ -104,10 +104,7 @@ func Take(fset *token.FileSet, pkg *types.Package, info *types.Info, files *insp
 	return inv
 }
 
-// Of returns the pool that v holds, or nil.
-func (inv *Inventory) Of(v *types.Var) *Pool { return inv.byVar[v.Origin()] }
-
-// pool is like Of, but adds v to the inventory on its first mention.
+// pool returns the pool that v holds, or nil. It adds v on its first mention.
 func (inv *Inventory) pool(v *types.Var) *Pool {
 	v = v.Origin()
 	p, seen := inv.byVar[v]

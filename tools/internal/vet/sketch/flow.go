@@ -46,9 +46,7 @@ func layOut(src *ssa.Function, fn *Func) []*ssa.BasicBlock {
 			block.Succs = append(block.Succs, index[succ.Index])
 		}
 		for _, pred := range b.Preds {
-			if pred != src.Recover {
-				block.Preds = append(block.Preds, index[pred.Index])
-			}
+			block.Preds = append(block.Preds, index[pred.Index])
 			if index[pred.Index] >= i {
 				block.LoopEnd = max(block.LoopEnd, index[pred.Index])
 			}
@@ -65,14 +63,6 @@ func layOut(src *ssa.Function, fn *Func) []*ssa.BasicBlock {
 		fn.Blocks[head].Doomed = !returns && !slices.ContainsFunc(fn.Blocks[head].Succs, func(i int) bool { return !fn.Blocks[i].Doomed })
 	}
 	return order
-}
-
-// reachableEdges returns the operands of phi in the order of Block.Preds.
-func reachableEdges(phi *ssa.Phi) []ssa.Value {
-	if i := slices.Index(phi.Block().Preds, phi.Parent().Recover); i >= 0 {
-		return slices.Delete(slices.Clone(phi.Edges), i, i+1)
-	}
-	return phi.Edges
 }
 
 func isLoopBody(b *ssa.BasicBlock) bool {

@@ -139,10 +139,7 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	}
 	switch i := instr.(type) {
 	case *ssa.Phi:
-		for _, edge := range reachableEdges(i) {
-			in.Args = append(in.Args, l.reg(edge))
-		}
-		in.Op = Phi
+		in = l.op(Phi, i.Edges...)
 	case *ssa.ChangeType:
 		in = l.op(Copy, i.X)
 	case *ssa.ChangeInterface:

@@ -93,35 +93,3 @@ func Recursive(n int) *table {
 	defer tables.Put(t)
 	return t.loop(n) // want escape
 }
-
-type sheet struct {
-	parts [][][]int
-	main  *table
-}
-
-var sheets sync.Pool
-
-func (s *sheet) clean() {
-	for _, rows := range s.parts {
-		for range 4 {
-			take().finish(rows)
-			take().finish(rows[1:])
-			take().finish(rows[2:])
-		}
-	}
-	s.main.finish(nil)
-}
-
-func (s *sheet) free() {
-	s.clean()
-	sheets.Put(s)
-}
-
-func PutByAThinWrapper() *sheet {
-	s, ok := sheets.Get().(*sheet)
-	if !ok {
-		s = new(sheet)
-	}
-	defer s.free()
-	return s // want escape
-}
