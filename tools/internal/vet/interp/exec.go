@@ -206,6 +206,9 @@ func (e *execution) fork(s *State, i int, at *Site, again bool) {
 		if to := b.Succs[j]; cond.Has(counter) && s.guard == 0 && len(e.fn.Blocks[to].Preds) == 1 {
 			s.guard = to
 		}
+		if r := at.In.Args[0]; r > 0 && yes != nil && no != nil {
+			s.regs[r] = truth(s == yes).marked(cond.Marks & (counter | guessed)) // facts may be dropped before its next test
+		}
 		s.guesses = s.guesses || guess
 		if to := b.Succs[j]; guess && s.doubt == 0 && len(e.fn.Blocks[to].Preds) == 1 {
 			s.doubt = to

@@ -154,6 +154,9 @@ func (t *Tracer) take(s *State, ref PoolRef, v *Value, at *Site) {
 	t.watch(object, at)
 	t.noteConsumer(s, object, ref.Kind, at)
 	owned := t.Storage(s, object, typ)
+	if last := owned[len(owned)-1]; object.Root.Origin == Allocated && last.Outside() {
+		t.watch(last, at) // the object is only a box for the caller's slice
+	}
 	emit(t, t.on.Took, s, at, Transfer{ref, v, typ, owned})
 	t.release(s, v, Release{Object: object, Put: at, Kind: ref.Kind}, owned...)
 }

@@ -78,7 +78,7 @@ func (t *Tracer) slice(s *State, x, low, high, limit *Value, at *Site) *Value {
 			v.Length = v.Length.marked(Input)
 		}
 	}
-	v.Type, v.Boxed = nil, nil
+	v.Type, v.Boxed, v.Parts = nil, nil, nil // the last, from writes to its header
 	return &v
 }
 

@@ -77,3 +77,24 @@ func (d *Depot) SentInsideAPointer() int {
 	d.in <- &parcel{b}
 	return b.Len() // want use-after-put
 }
+
+var Chunks sync.Pool
+
+func recycle(chunk []byte) {
+	if cap(chunk) >= 64 {
+		Chunks.Put(&chunk)
+	}
+}
+
+type Window struct{ data []byte }
+
+func (w *Window) BoxedByTheCallee(keep int) []byte {
+	recycle(w.data)
+	return bytes.Clone(w.data[:keep]) // want use-after-put
+}
+
+func (w *Window) Replaced(keep int) {
+	old := w.data
+	w.data = bytes.Clone(old[:keep])
+	recycle(old)
+}

@@ -95,3 +95,14 @@ func Drained(r io.Reader) {
 		_, err = r.Read(p[:])
 	}
 }
+
+var lines = sync.Pool{New: func() any { return new([]byte) }}
+
+func LengthSetInItsHeader(w io.Writer, n int) {
+	line := lines.Get().(*[]byte)
+	*line = append(*line, '>')
+	(*header)(unsafe.Pointer(line)).Len = n
+	w.Write(*line)
+	*line = (*line)[:0]
+	lines.Put(line)
+}
