@@ -107,7 +107,8 @@ func watchClasses(p *check.Pass) {
 		asked := func(list []*interp.Node) bool {
 			return slices.ContainsFunc(list, func(n *interp.Node) bool { return slices.Contains(put.Owned, n) || n.Below(put.Owned[0]) })
 		}
-		exact := slices.ContainsFunc(put.Owned, func(n *interp.Node) bool { return e.HasExactLength(e.State, n) })
+		isSlice := put.Type != nil && (put.Type.Kind == sketch.SliceOf || put.Type.Elem == sketch.SliceOf)
+		exact := isSlice && slices.ContainsFunc(put.Owned, func(n *interp.Node) bool { return e.HasExactLength(e.State, n) })
 		if (put.Pool.Many || exact) && asked(lengths) && !asked(capacities) {
 			pools.Of(put.Pool.ID).put = e.At
 		}

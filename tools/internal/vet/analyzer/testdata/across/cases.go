@@ -135,3 +135,9 @@ func ThroughAnInterface(s string) []byte {
 	b.Add(s)
 	return b.Bytes() // want escape
 }
+
+func PutByAThinWrapper(rows [][]int) *lib.Sheet {
+	s := lib.NewSheet()
+	defer s.Free(rows)
+	return s // want escape
+}
