@@ -114,7 +114,7 @@ func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
 		switch {
 		case f.Field == nil:
 		case n.Object() == nil:
-			if f.Field.Fixed && (f.Field.Kind.Scalar() || f.Field.Kind == sketch.SliceOf && old.IsWatched()) {
+			if f.Field.Fixed && (f.Field.Kind.Scalar() || old.IsWatched() && before.Explicit(f.Key) != nil) {
 				after = after.with(f.Key, old)
 			}
 		case f.Field.Latch && old.Known == one.Known:
@@ -123,6 +123,9 @@ func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
 			kept := &Value{Ref: old.Ref, Marks: old.Marks & NonNil}
 			if f.Field.Kind == sketch.SliceOf {
 				kept.Length = t.changed(f, at)
+			}
+			if f.IsBuffer() {
+				kept.Marks |= marks
 			}
 			after = after.with(f.Key, kept)
 			t.blur(s, old.Ref, at, marks)

@@ -111,9 +111,9 @@ func (t *Tracer) put(s *State, c *Call) []outcome {
 	if root := c.Args[0].root(); t.Root.InTest() && !c.At.Fn.InTest() && root != nil && root.Origin == Allocated && root.Site.Fn.InTest() {
 		return only(s, nil) // a test has passed a pool of its own, with no other users
 	}
-	emit(t, t.on.Put, s, c.At, Transfer{Pool: ref, Value: v})
+	emit(t, t.on.Put, s, c.At, Transfer{Pool: ref, Value: v, Given: t.given(s, v)})
 	outcomes := only(s, nil)
-	if s.ReleaseOf(v.Ref) != nil {
+	if s.ReleaseOf(t.given(s, v)) != nil {
 		return outcomes
 	}
 	if c.Pool == inventory.Objects && v.Ref != nil && (!ref.Decl.Sure || !ref.Decl.Dirty) {
@@ -123,6 +123,14 @@ func (t *Tracer) put(s *State, c *Call) []outcome {
 		t.take(o.State, ref, v, c.At)
 	}
 	return outcomes
+}
+
+// given returns what a Put of v is about. See Transfer.Given.
+func (t *Tracer) given(s *State, v *Value) *Node {
+	if root := v.root(); root != nil && root.Origin == Allocated && v.Type != nil && v.Type.Kind == sketch.Pointer && v.Type.Elem == sketch.SliceOf {
+		return either(t.Load(s, v.Ref).Ref, v.Ref)
+	}
+	return v.Ref
 }
 
 // cleanAtPut does what a repool.Pool does to a value that is put.
@@ -154,11 +162,12 @@ func (t *Tracer) take(s *State, ref PoolRef, v *Value, at *Site) {
 	t.watch(object, at)
 	t.noteConsumer(s, object, ref.Kind, at)
 	owned := t.Storage(s, object, typ)
-	if last := owned[len(owned)-1]; object.Root.Origin == Allocated && last.Outside() {
-		t.watch(last, at) // the object is only a box for the caller's slice
+	given := t.given(s, v).Whole()
+	if given.Outside() {
+		t.watch(given, at)
 	}
-	emit(t, t.on.Took, s, at, Transfer{ref, v, typ, owned})
-	t.release(s, v, Release{Object: object, Put: at, Kind: ref.Kind}, owned...)
+	emit(t, t.on.Took, s, at, Transfer{Pool: ref, Value: v, Type: typ, Owned: owned})
+	t.release(s, v, Release{Object: given, Put: at, Kind: ref.Kind}, owned...)
 }
 
 // watch marks n as something that is put at a site.

@@ -11,7 +11,7 @@ import (
 
 // put checks that a value has not been put already.
 func (w *watcher) put(e interp.Step, put interp.Transfer) {
-	first, at := e.ReleaseOf(put.Value.Ref), e.At
+	first, at := e.ReleaseOf(put.Given), e.At
 	if first == nil || !slices.Contains(w.terms.Pools, first.Kind) || e.IsGuarded() || isSent(first) { // the last shows as an escape
 		return
 	}
@@ -26,7 +26,7 @@ func (w *watcher) put(e interp.Step, put interp.Transfer) {
 	shown, other := at.Shown(f), first.Put.Shown(f)
 	fault := check.NewFault(finding.DoublePut, "this value is put a second time", "put it once on each path")
 	fault.Hides = shown
-	if put.Value.Ref.Whole() != first.Object {
+	if put.Given.Whole() != first.Object {
 		fault.Problem = "this storage went to a pool with the value that holds it"
 	}
 	if first.Put.Within(f).In.Op != sketch.Defer && at.Within(f).In.Op == sketch.Defer {
@@ -88,6 +88,6 @@ func watchClosers(p *check.Pass) {
 // returned, puts a value once more.
 func isPutAgain(e interp.Step, r *interp.Release) (again bool) {
 	var on interp.Events
-	on.Put.On(func(e interp.Step, put interp.Transfer) { again = again || put.Value.Ref == r.Object && e.IsCertain() })
+	on.Put.On(func(e interp.Step, put interp.Transfer) { again = again || put.Given == r.Object && e.IsCertain() })
 	return r.Doubtful == nil && !e.Repeat(e.State, &on) && again
 }

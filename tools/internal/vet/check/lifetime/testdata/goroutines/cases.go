@@ -83,3 +83,11 @@ func ChannelPutTooSoon(ask func(chan<- int)) int {
 	answers.Put(answer)
 	return <-answer // want use-after-put
 }
+
+type packet struct{ block *[512]byte }
+
+func PutOutOfItsHolder(handle func(*packet)) {
+	p := &packet{get()}
+	go handle(p) // want escape
+	blocks.Put(p.block)
+}

@@ -98,3 +98,8 @@ func (w *Window) Replaced(keep int) {
 	w.data = bytes.Clone(old[:keep])
 	recycle(old)
 }
+
+func BoxedTwice(chunk []byte) {
+	recycle(chunk)
+	recycle(chunk) // want double-put
+}

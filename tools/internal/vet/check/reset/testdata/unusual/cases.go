@@ -80,3 +80,27 @@ func LengthIsOnlyRoom(r io.Reader, n int) int {
 	io.ReadFull(r, s.room)
 	return had
 }
+
+var pages = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+type recorder struct {
+	http.ResponseWriter
+	body *bytes.Buffer
+}
+
+func (r *recorder) Write(p []byte) (int, error) { return r.body.Write(p) }
+
+func WrittenByUnknownCode(next http.Handler, w http.ResponseWriter, r *http.Request) {
+	b := pages.Get().(*bytes.Buffer) // want missing-reset
+	defer pages.Put(b)
+	next.ServeHTTP(&recorder{w, b}, r)
+	w.Write(b.Bytes())
+}
+
+var workspaces = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func LeftToUnknownCode(use func(*bytes.Buffer)) {
+	b := workspaces.Get().(*bytes.Buffer)
+	defer workspaces.Put(b)
+	use(b)
+}
