@@ -183,7 +183,9 @@ func (t *Tracer) aside(on *Events, run func()) (waited bool) {
 // other listeners, from a state in which it has returned. It reports whether
 // some path has waited.
 func (t *Tracer) Repeat(s *State, on *Events) (waited bool) {
-	return t.aside(on, func() { t.exec(&Scope{Frame: &Frame{Fn: t.Root.Func}}, s.clone(), t.Params) })
+	s = s.clone()
+	s.caution = caution{}
+	return t.aside(on, func() { t.exec(&Scope{Frame: &Frame{Fn: t.Root.Func}}, s, t.Params) })
 }
 
 // leave ends a path that returns from the traced function.

@@ -27,6 +27,16 @@ func (c *flagIgnored) Close() error {
 	return nil
 }
 
+type returnsUnderAFlag flagIgnored
+
+func (c *returnsUnderAFlag) Close() error {
+	blocks.Put(c.block)
+	if c.closed {
+		return io.ErrClosedPipe
+	}
+	return nil
+}
+
 type flagHeeded flagIgnored
 
 func (c *flagHeeded) Close() error {
