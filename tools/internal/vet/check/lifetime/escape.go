@@ -99,7 +99,7 @@ func (w *watcher) checkStores(e interp.Step) {
 			}
 		case !isConnection(v.Stored):
 			e.Walk(v, interp.Owner, func(inner *interp.Value, _ *interp.Site) {
-				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && (!inner.Has(interp.Lent) || inner.Ref != rel.Object) {
+				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && !isEnrolled(v.Stored, rel) && (!inner.Has(interp.Lent) || inner.Ref != rel.Object) {
 					w.report(e, rel, w.escape("is stored here"), v.Stored)
 				}
 			})
@@ -112,6 +112,13 @@ func (w *watcher) checkStores(e interp.Step) {
 			visit(e.Written(region))
 		}
 	}
+}
+
+// isEnrolled reports whether a store was made deep in the call that handed the
+// value out. That code has its own ways to take the value off its books.
+func isEnrolled(stored *interp.Site, rel *interp.Release) bool {
+	get, user := rel.Object.Root.Site, interp.Common(stored, rel.Put)
+	return get != nil && interp.Common(get, stored).Depth > user.Depth && stored.Depth >= user.Depth+2
 }
 
 // isConnection reports whether a store points a reusable reader or writer at

@@ -34,7 +34,8 @@ func (c *checker) auditExposures(account *check.Account) {
 	var clashes []clash // one for each caller of Get
 	for _, e := range a.exposures {
 		get := e.loan.Get
-		if !c.IsOurs(get, e.at) || slices.ContainsFunc(clashes, func(o clash) bool {
+		inside := e.at.Fn.Pkg == a.Decl.Pkg && a.Decl.Pkg != c.Pkg.Path() // the pool's own package knows what it may keep
+		if inside || !c.IsOurs(get, e.at) || slices.ContainsFunc(clashes, func(o clash) bool {
 			return o.loan.Get.In == get.In && (o.loan.Get.Call == nil || get.Call != nil && o.loan.Get.Call.In == get.Call.In)
 		}) {
 			continue
@@ -181,6 +182,9 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	}
 	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
 		return false // its users take it up again
+	}
+	if first := a.News; e.Length && len(first) > 0 && first[0].Cells[e.Path].Length.N > 0 {
+		return false // it is scratch space
 	}
 	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
 		return false

@@ -141,3 +141,9 @@ func PutByAThinWrapper(rows [][]int) *lib.Sheet {
 	defer s.Free(rows)
 	return s // want escape
 }
+
+func StateOfTheOtherPackage(step int, indent func(int)) {
+	p := lib.NewPrinter()
+	defer p.Free()
+	p.Open(step, indent)
+}

@@ -80,6 +80,20 @@ func (lender) Restore(b *Buffer) { b.Release() }
 
 var Default Lender = lender{}
 
+// A Printer has state of its own, which other packages are not to judge.
+type Printer struct{ depth int }
+
+var printers = sync.Pool{New: func() any { return new(Printer) }}
+
+func NewPrinter() *Printer { return printers.Get().(*Printer) }
+
+func (p *Printer) Open(step int, indent func(int)) {
+	indent(p.depth)
+	p.depth += step
+}
+
+func (p *Printer) Free() { printers.Put(p) }
+
 type lent struct{ b *Buffer }
 
 func (l lent) Bytes() []byte { return l.b.data }

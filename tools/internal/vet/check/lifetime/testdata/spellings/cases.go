@@ -103,3 +103,25 @@ func BoxedTwice(chunk []byte) {
 	recycle(chunk)
 	recycle(chunk) // want double-put
 }
+
+type Client struct{ pending [][]*bytes.Buffer }
+
+func (c *Client) enroll(b *bytes.Buffer) { c.pending[0] = append(c.pending[0], b) }
+
+func (c *Client) start() *bytes.Buffer {
+	b := get()
+	c.enroll(b)
+	return b
+}
+
+func (c *Client) EnrolledByItsMaker(await func()) {
+	b := c.start()
+	await()
+	put(b)
+}
+
+func (c *Client) EnrolledByItsUser() {
+	b := get()
+	c.enroll(b) // want escape
+	put(b)
+}

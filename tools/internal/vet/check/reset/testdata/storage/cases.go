@@ -106,3 +106,20 @@ func LengthSetInItsHeader(w io.Writer, n int) {
 	*line = (*line)[:0]
 	lines.Put(line)
 }
+
+type Block struct {
+	Data []byte
+	used int
+}
+
+var blocks = sync.Pool{New: func() any { return &Block{Data: make([]byte, 64)} }}
+
+func GetBlock() *Block {
+	b := blocks.Get().(*Block)
+	b.used = 0
+	return b
+}
+
+func (b *Block) Extend(n int) { b.Data, b.used = append(b.Data, make([]byte, n)...), b.used+n }
+
+func PutBlock(b *Block) { blocks.Put(b) }
