@@ -65,11 +65,10 @@ func (w *payloads) store(e interp.Step, n *interp.Node, v *interp.Value) {
 	if v.Has(interp.Appended) || !v.Has(interp.Bulky) && !isNewBuffer(v) || loan.Kind == inventory.Slices {
 		return
 	}
-	switch made := v.Ref.Root.Site; {
-	case made.Repeats() > get.Repeats():
-	case v.Type != nil || made.Within(e.At.Frame) == nil && made.Frame != get.Frame: // it is the caller's, and only passes through
-	case v.Ref.Link == interp.Window || made.Frame != e.At.Frame && interp.Precedes(made, get): // it was made for something else
-	default:
+	// What is made further away has its own reasons: it may be a copy, or be rare.
+	made := v.Ref.Root.Site
+	near := made.Frame == e.At.Frame && (get.Within(made.Frame) != nil || made.Call != nil && made.Call.Frame == get.Frame)
+	if near && v.Type == nil && v.Ref.Link != interp.Window && made.Repeats() <= get.Repeats() {
 		checked := slices.ContainsFunc(e.Notes, func(o interp.Note) bool { return o.Node.Root == n.Root })
 		w.current = append(w.current, &payload{loan: loan, path: n.Path(), array: v.Ref, at: e.At, checked: checked})
 	}

@@ -22,7 +22,6 @@ import (
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/interp"
 	"github.com/repool/repool/tools/internal/vet/inventory"
-	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -136,7 +135,7 @@ func (w *watcher) useAll(e interp.Step, v *interp.Value) {
 // the innermost function that leads to both.
 func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, at *interp.Site) {
 	e.Silence(rel)
-	if isFarFetched(at, rel.Put) || isProbe(at, rel.Put) || e.Excludes(rel, at) {
+	if isFarFetched(at, rel.Put) || isProbe(fault, at, rel) || e.Excludes(rel, at) {
 		return
 	}
 	f := meeting(at, rel.Put)
@@ -181,14 +180,9 @@ func isFarFetched(use, put *interp.Site) bool {
 	return use.Depth-depth >= 2 && put.Depth-depth >= 4
 }
 
-// isProbe reports whether a test is looking at what the code under test has
+// isProbe reports whether a test may be looking at what the code under test has
 // done with a value that it put.
-func isProbe(use, put *interp.Site) bool {
-	if !put.InTest() || put.Fn.InTest() {
-		return false
-	}
-	if c := use.In.Call; c != nil && use.Fn.InTest() {
-		return !c.Std || c.Op == model.AtomicLoad || c.Pkg == "testing" || c.Pkg == "time"
-	}
-	return use.In.Op == sketch.Load || !use.Fn.InTest()
+func isProbe(fault check.Fault, at *interp.Site, rel *interp.Release) bool {
+	writes := at.In.Op == sketch.Store && rel.Object.Root.Origin == interp.Pooled
+	return rel.Put.InTest() && !rel.Put.Fn.InTest() && (fault.Kind == finding.UseAfterPut && !writes || !at.Fn.InTest())
 }

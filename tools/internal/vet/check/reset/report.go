@@ -71,6 +71,9 @@ func (c *checker) auditPins(a *check.Account) {
 			if h.Made || a.Kind == inventory.Slices || !left.Length.Zero || !left.Has(interp.Pinning) || left.Has(interp.Clipped) {
 				continue
 			}
+			if left.At != nil && !c.Pos(left.At).IsValid() {
+				continue // another package empties it, by its own rules
+			}
 			// A slice from an unseen user has elements, unless something else clears them.
 			habits := c.Pkg.Habits(c.FieldAt(h.Type, path))
 			filled := !h.Seen && elements.Condition == check.Untouched && (path == "" || habits.Appended && !habits.Wiped)
@@ -79,7 +82,7 @@ func (c *checker) auditPins(a *check.Account) {
 			}
 			problem := check.Describe(path, "this slice") + " is truncated with the last user's pointers still in it, which keeps them alive and within reach"
 			fault, at := check.NewFault(finding.MissingReset, problem, "clear it before truncating it"), c.Local(h.Put)
-			if left.At != nil && c.Pos(left.At).IsValid() && interp.Common(left.At, h.Put).Depth >= h.Put.Depth-1 {
+			if left.At != nil && interp.Common(left.At, h.Put).Depth >= h.Put.Depth-1 {
 				at, fault.Fix = left.At, finding.ClearSlice
 			}
 			c.Report(fault, at, check.At("Get", c.GetOf(a, h)), check.At("Put", c.Local(h.Put)))

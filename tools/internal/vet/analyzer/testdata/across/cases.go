@@ -147,3 +147,12 @@ func StateOfTheOtherPackage(step int, indent func(int)) {
 	defer p.Free()
 	p.Open(step, indent)
 }
+
+var stacks = sync.Pool{New: func() any { return new(lib.Stack) }}
+
+func TruncatedByTheOtherPackage(item *int) {
+	s := stacks.Get().(*lib.Stack)
+	s.Push(item)
+	s.Drop()
+	stacks.Put(s)
+}

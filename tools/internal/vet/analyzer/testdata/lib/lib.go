@@ -94,6 +94,11 @@ func (p *Printer) Open(step int, indent func(int)) {
 
 func (p *Printer) Free() { printers.Put(p) }
 
+type Stack struct{ items []*int }
+
+func (s *Stack) Push(item *int) { s.items = append(s.items, item) }
+func (s *Stack) Drop()          { s.items = s.items[:0] }
+
 type lent struct{ b *Buffer }
 
 func (l lent) Bytes() []byte { return l.b.data }

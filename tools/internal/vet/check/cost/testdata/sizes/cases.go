@@ -63,3 +63,18 @@ func CopiedForAMethod(o *owner) {
 	copied := *o // want ineffective
 	copied.cycle()
 }
+
+var entries = sync.Pool{New: func() any { return new(view) }}
+
+func copyOf(data []byte) []byte {
+	c := make([]byte, len(data))
+	copy(c, data)
+	return c
+}
+
+func HoldsACopy(data []byte, look func(*view)) {
+	v := entries.Get().(*view)
+	v.data = copyOf(data)
+	look(v)
+	entries.Put(v)
+}

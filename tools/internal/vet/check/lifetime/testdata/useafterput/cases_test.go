@@ -16,3 +16,9 @@ func TestWritten(*testing.T) {
 	endSession(s)
 	s.user = "a" // want use-after-put
 }
+
+func TestWithAValueOfItsOwn(*testing.T) {
+	s := new(session)
+	endSession(s)
+	s.user = "a"
+}
