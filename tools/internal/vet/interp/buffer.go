@@ -56,11 +56,6 @@ func (t *Tracer) bufferCall(s *State, c *Call) *Value {
 	return nil
 }
 
-// Content returns the slice inside the bytes.Buffer that b points to.
-func (t *Tracer) Content(s *State, b *Value) *Value {
-	return t.Load(s, t.member(b.Ref, sketch.BufferField))
-}
-
 // resize sets the length of the slice at cell.
 func (t *Tracer) resize(s *State, cell *Node, length *Value) {
 	if data := t.Load(s, cell); data.Ref != nil {

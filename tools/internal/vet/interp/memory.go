@@ -124,9 +124,6 @@ func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
 			if f.Field.Kind == sketch.SliceOf {
 				kept.Length = t.changed(f, at)
 			}
-			if f.IsBuffer() {
-				kept.Marks |= marks
-			}
 			after = after.with(f.Key, kept)
 			t.blur(s, old.Ref, at, marks)
 		}

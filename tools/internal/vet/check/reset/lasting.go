@@ -15,7 +15,7 @@ type step struct {
 }
 
 func (c *checker) watchLasting() {
-	c.Began.On(func(interp.Step, sketch.Root) { c.steps, c.lent = nil, nil })
+	c.Began.On(func(interp.Step, sketch.Root) { c.steps = nil })
 	c.Stored.On(c.store)
 	c.Wiped.On(func(e interp.Step, array *interp.Node) {
 		c.lasts(array, "[]")

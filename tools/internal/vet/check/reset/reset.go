@@ -34,10 +34,7 @@ import (
 type checker struct {
 	*check.Pass
 	notes check.Notes[notes]
-
-	// In the traced function.
-	steps []step
-	lent  []*interp.Taint // the buffers that went to unknown code as they were got
+	steps []step // in the traced function
 }
 
 // The notes on a pool.
@@ -127,11 +124,6 @@ func (c *checker) branch(e interp.Step, cond *interp.Value) {
 
 // read notes that all the elements of x are read.
 func (c *checker) read(e interp.Step, x *interp.Value) {
-	for _, stale := range c.lent {
-		if x.Ref == stale.Cell && x.Length != nil && x.Length.IsVague() {
-			c.note(e, stale, interp.Extends) // unknown code was to write to it
-		}
-	}
 	if x.Ref == nil || !x.Ref.Stale() || x.Ref.IsScalar() || x.IsEmpty() {
 		return
 	}
@@ -191,13 +183,6 @@ func (c *checker) leave(e interp.Step, result *interp.Value) {
 // offer notes that a pooled object goes to code that is not known, by itself or
 // inside a context or a request.
 func (c *checker) offer(e interp.Step, v *interp.Value) {
-	e.Walk(v, 0, func(v *interp.Value, _ *interp.Site) {
-		if v.Ref != nil && v.Ref.Stale() && v.Ref == v.Ref.Object() && v.Ref.Root.Loan.Type != nil && v.Ref.Root.Loan.Type.Buffer {
-			if stale := e.Content(e.State, v).LengthTaint(); stale != nil {
-				check.Add(&c.lent, stale, func(o *interp.Taint) bool { return o.Cell == stale.Cell })
-			}
-		}
-	})
 	e.WalkHeld(v, func(v *interp.Value) {
 		if v.Ref == nil || !v.Ref.Stale() || v.Ref != v.Ref.Object() {
 			return

@@ -83,24 +83,10 @@ func LengthIsOnlyRoom(r io.Reader, n int) int {
 
 var pages = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-type recorder struct {
-	http.ResponseWriter
-	body *bytes.Buffer
-}
-
-func (r *recorder) Write(p []byte) (int, error) { return r.body.Write(p) }
-
-func WrittenByUnknownCode(next http.Handler, w http.ResponseWriter, r *http.Request) {
-	b := pages.Get().(*bytes.Buffer) // want missing-reset
+func CleanedByAHook(s string, clean func(*bytes.Buffer)) string {
+	b := pages.Get().(*bytes.Buffer)
 	defer pages.Put(b)
-	next.ServeHTTP(&recorder{w, b}, r)
-	w.Write(b.Bytes())
-}
-
-var workspaces = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func LeftToUnknownCode(use func(*bytes.Buffer)) {
-	b := workspaces.Get().(*bytes.Buffer)
-	defer workspaces.Put(b)
-	use(b)
+	defer clean(b)
+	b.WriteString(s)
+	return b.String()
 }
