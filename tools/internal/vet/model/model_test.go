@@ -8,7 +8,7 @@ func TestOf(t *testing.T) {
 		want            Model
 	}{
 		{"sync", "RWMutex", "Lock", Model{Lock, 0, true}},
-		{"sync", "RWMutex", "RLock", Model{Touch, 0, true}},
+		{"sync", "RWMutex", "RLock", Model{Unlock, 0, true}},
 		{"bytes", "", "TrimSpace", Model{Unknown, Views | ReadsOnly, true}},
 		{"bytes", "Reader", "Len", Model{}}, // * does not span the dot
 		{"github.com/panjf2000/ants/v2", "Pool", "Submit", Model{Unknown, Spawns, true}},
