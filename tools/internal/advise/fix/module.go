@@ -14,11 +14,11 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 
 	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/vet/driver"
 	"github.com/repool/repool/tools/internal/vet/edit"
+	"github.com/repool/repool/tools/internal/vet/gomod"
 	"github.com/repool/repool/tools/internal/vet/inventory"
 )
 
@@ -90,7 +90,7 @@ func (s *session) require(ctx context.Context, m *requirement) error {
 	if err != nil {
 		return err
 	}
-	if missing != nil || required(before) == nil {
+	if missing != nil || gomod.Required(before) == nil {
 		s.progress.Showf("getting %s", inventory.Module)
 		if err := m.get(ctx, before, scratch); err != nil {
 			return err
@@ -103,23 +103,10 @@ func (s *session) require(ctx context.Context, m *requirement) error {
 	return m.raiseWorkspace(ctx, config)
 }
 
-func required(mod *modfile.File) *modfile.Require {
-	if i := slices.IndexFunc(mod.Require, func(r *modfile.Require) bool { return r.Mod.Path == inventory.Module }); i >= 0 {
-		return mod.Require[i]
-	}
-	return nil
-}
-
 func (m *requirement) get(ctx context.Context, mod *modfile.File, scratch string) (err error) {
-	query := inventory.Module
-	if r := required(mod); r != nil {
-		query += "@" + r.Mod.Version
-	} else if slices.ContainsFunc(mod.Replace, func(r *modfile.Replace) bool { return r.Old == module.Version{Path: query} }) {
-		query += "@" + module.ZeroPseudoVersion("") // no proxy need be asked for the latest
-	}
 	// From go 1.17, go.mod must list every module that the build uses: go list adds them.
 	copied := "-modfile=" + filepath.Join(scratch, "go.mod")
-	for _, args := range [][]string{{"get", copied, query}, {"list", copied, "-mod=mod", "-e", "-deps", "-test", "./..."}} {
+	for _, args := range [][]string{{"get", copied, gomod.Query(mod)}, {"list", copied, "-mod=mod", "-e", "-deps", "-test", "./..."}} {
 		cmd := exec.Command("go", args...)
 		cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOWORK=off")
 		if _, err := proc.Output(ctx, cmd); err != nil {
@@ -141,14 +128,8 @@ func (m *requirement) makeDirect(before *modfile.File) error {
 	if err != nil {
 		return err
 	}
-	if need := required(mod); need != nil && need.Indirect {
-		var all []*modfile.Require
-		for _, r := range mod.Require {
-			all = append(all, &modfile.Require{Mod: r.Mod, Indirect: r.Indirect && r != need})
-		}
-		mod.SetRequireSeparateIndirect(all)
-		mod.Cleanup()
-		m.changes[0].New = modfile.Format(mod.Syntax)
+	if direct := gomod.MakeDirect(mod); direct != nil {
+		m.changes[0].New = direct
 	}
 	m.goLine = goLine(mod.Go)
 	if m.raised = version.Lang("go"+goLine(before.Go)) != version.Lang("go"+m.goLine); m.raised {

@@ -14,10 +14,10 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 
 	"github.com/repool/repool/tools/internal/proc"
 	"github.com/repool/repool/tools/internal/vet/driver"
+	"github.com/repool/repool/tools/internal/vet/gomod"
 	"github.com/repool/repool/tools/internal/vet/inventory"
 )
 
@@ -32,25 +32,20 @@ func requireRepool(ctx context.Context, dir string, progress io.Writer) (raised 
 	available := err == nil // if only through another module of the workspace
 
 	name := filepath.Join(dir, "go.mod")
-	mod, need, err := readRequirement(name)
+	mod, err := readModule(name)
 	if err != nil {
 		return false, err
 	}
-	if need == nil || !available {
+	if gomod.Required(mod) == nil || !available {
 		if _, err := os.Stat(filepath.Join(dir, "vendor", "modules.txt")); err == nil && !available {
 			return false, fmt.Errorf("%s is vendored and lacks repool; apply the output of -migrate -diff, then run go get %s and go mod vendor", dir, inventory.Module)
 		}
-		query, before := inventory.Module, mod.Go.Version // a module without a go line is left alone
-		if need != nil {
-			query += "@" + need.Mod.Version
-		} else if slices.ContainsFunc(mod.Replace, replacesRepool) {
-			query += "@" + module.ZeroPseudoVersion("") // there is no need to ask a proxy for the latest
-		}
+		query, before := gomod.Query(mod), mod.Go.Version // a module without a go line is left alone
 		fmt.Fprintf(progress, "running go get %s in %s\n", query, dir)
 		if _, err := config.Go(ctx, "get", query); err != nil && !available {
 			return false, fmt.Errorf("the module cannot get repool: %w", err)
 		}
-		if mod, need, err = readRequirement(name); err != nil {
+		if mod, err = readModule(name); err != nil {
 			return false, err
 		}
 		if mod.Go.Version != before {
@@ -60,17 +55,10 @@ func requireRepool(ctx context.Context, dir string, progress io.Writer) (raised 
 			fmt.Fprintln(progress, "its programs and tests now get that release's GODEBUG defaults: see https://go.dev/doc/godebug")
 		}
 	}
-	if need == nil || !need.Indirect {
-		return raised, nil
+	if direct := gomod.MakeDirect(mod); direct != nil {
+		return raised, os.WriteFile(name, direct, 0o666)
 	}
-
-	var requirements []*modfile.Require
-	for _, r := range mod.Require {
-		requirements = append(requirements, &modfile.Require{Mod: r.Mod, Indirect: r.Indirect && r != need})
-	}
-	mod.SetRequireSeparateIndirect(requirements)
-	mod.Cleanup()
-	return raised, os.WriteFile(name, modfile.Format(mod.Syntax), 0o666)
+	return raised, nil
 }
 
 // tellWhatBroke shows what go test objects to now that the go lines of some
@@ -110,24 +98,12 @@ func objections(ctx context.Context, modules []string) (lines []string) {
 	return lines
 }
 
-func replacesRepool(r *modfile.Replace) bool {
-	return r.Old == module.Version{Path: inventory.Module}
-}
-
-// readRequirement returns a go.mod file, and its requirement of repool or nil.
-func readRequirement(name string) (*modfile.File, *modfile.Require, error) {
+func readModule(name string) (*modfile.File, error) {
 	text, err := os.ReadFile(name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	mod, err := modfile.Parse(name, text, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	if i := slices.IndexFunc(mod.Require, func(r *modfile.Require) bool { return r.Mod.Path == inventory.Module }); i >= 0 {
-		return mod, mod.Require[i], nil
-	}
-	return mod, nil, nil
+	return modfile.Parse(name, text, nil)
 }
 
 // snapshot returns a function that puts back the files that go get may change.
