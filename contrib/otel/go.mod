@@ -3,7 +3,7 @@ module github.com/repool/repool/contrib/otel
 go 1.25.0
 
 require (
-	github.com/repool/repool v0.0.0-20261229054145-e8af6622f12a
+	github.com/repool/repool v0.0.0-20261231013149-523e21aaa205
 	go.opentelemetry.io/otel v1.46.0
 	go.opentelemetry.io/otel/metric v1.46.0
 	go.opentelemetry.io/otel/sdk/metric v1.46.0

@@ -5,7 +5,7 @@ go 1.25.0
 require (
 	github.com/prometheus/client_golang v1.24.1
 	github.com/prometheus/common v0.70.1
-	github.com/repool/repool v0.0.0-20261229054145-e8af6622f12a
+	github.com/repool/repool v0.0.0-20261231013149-523e21aaa205
 	go.yaml.in/yaml/v2 v2.4.4
 )
 
