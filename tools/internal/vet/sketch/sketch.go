@@ -142,6 +142,7 @@ type Field struct {
 	Buffer   bool   // it is the BufferField
 	Latch    bool   // it is a flag that nothing ever makes false again
 	Fixed    bool   // its package sets it only while making the value that holds it
+	Setting  bool   // a pool's New sets it, and nothing else can
 	Error    bool   // its type is error
 	Timer    bool   // it is a channel of times
 	Recycled bool   // the storage that it refers to is kept for the next user

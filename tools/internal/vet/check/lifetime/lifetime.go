@@ -87,7 +87,7 @@ func (w *watcher) dangling(e interp.Step, n *interp.Node) *interp.Release {
 // use checks an access to what v refers to.
 func (w *watcher) use(e interp.Step, v *interp.Value) {
 	rel := w.dangling(e, v.Ref)
-	if rel == nil || e.IsSheltered(rel) || rel.MayAnswer && !isPlainData(e.At) {
+	if rel == nil || e.IsSheltered(rel) || rel.MayAnswer && !isPlainData(e.At) || isSetting(e.At, v.Ref, rel) {
 		return
 	}
 	fault := check.NewFault(finding.UseAfterPut, w.terms.Used.Problem, w.terms.Used.Remedy)
@@ -104,6 +104,13 @@ func (w *watcher) use(e interp.Step, v *interp.Value) {
 }
 
 func isSent(rel *interp.Release) bool { return rel.Put.In.Op == sketch.Send }
+
+// isSetting reports whether a site loads a field that no later user can change. Other
+// pools than sync.Pool may zero it.
+func isSetting(at *interp.Site, n *interp.Node, rel *interp.Release) bool {
+	return at.In.Op == sketch.Load && rel.Kind == inventory.Sync && n.Link == interp.Field && n.Field != nil && n.Field.Setting &&
+		(at.In.Kind.Scalar() || at.In.Kind == sketch.Pointer) && !n.Field.Recycled
+}
 
 // isPlainData reports whether a site loads something that cannot be waited on.
 func isPlainData(at *interp.Site) bool {

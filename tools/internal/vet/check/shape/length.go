@@ -22,7 +22,8 @@ type demand struct {
 
 func (c *checker) watchLengths() {
 	note := func(list func(*notes) *[]demand, e interp.Step, x, size *interp.Value) {
-		if x.IsAsGot() && e.Noted(interp.Tested, x.Ref) == nil && e.Noted(interp.Sized, x.Ref) == nil && x.Ref.Root.Loan.Kind != inventory.Slices {
+		// Slices of one value often grow together, so a look at the size of one counts for all.
+		if x.IsAsGot() && e.Noted(interp.Tested, x.Ref) == nil && !e.NotedBelow(interp.Sized, x.Ref.Object()) && x.Ref.Root.Loan.Kind != inventory.Slices {
 			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size}
 			check.Add(list(c.notes.Of(d.loan.ID)), d, func(o demand) bool { return o.at == d.at && o.path == d.path })
 		}

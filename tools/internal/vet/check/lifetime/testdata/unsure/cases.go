@@ -119,3 +119,38 @@ func OneTypeAtATime(v any) {
 		Give(r.item)
 	}
 }
+
+type crew struct {
+	idle sync.Pool
+	done int
+}
+
+type hand struct {
+	crew    *crew
+	shift   int
+	scratch *[8]byte
+}
+
+func NewCrew() *crew {
+	c := new(crew)
+	c.idle.New = func() any { return &hand{crew: c, shift: 1, scratch: new([8]byte)} }
+	return c
+}
+
+func (c *crew) Hire() *hand { return c.idle.Get().(*hand) }
+
+func (h *hand) Retire() {
+	h.crew.idle.Put(h)
+	h.crew.done++
+}
+
+func (h *hand) RetireAndAsk() int {
+	h.shift++
+	h.crew.idle.Put(h)
+	return h.shift // want use-after-put
+}
+
+func (h *hand) RetireAndWrite() {
+	h.crew.idle.Put(h)
+	h.scratch[0] = 1 // want use-after-put
+}

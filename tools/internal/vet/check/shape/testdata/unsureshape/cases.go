@@ -57,3 +57,20 @@ func Right() { counts.Put(counts.Get().(*int)) }
 func WrongBesideIt() int {
 	return counts.Get().(int) // want wrong-shape
 }
+
+type tables struct{ keys, values []int32 }
+
+var tablePool sync.Pool
+
+func SideBySide(n int) {
+	t, _ := tablePool.Get().(*tables)
+	switch {
+	case t == nil:
+		t = &tables{make([]int32, n), make([]int32, n)}
+	case cap(t.keys) >= n:
+		t.keys, t.values = t.keys[:n], t.values[:n]
+	default:
+		t.keys, t.values = make([]int32, n), make([]int32, n)
+	}
+	tablePool.Put(t)
+}
