@@ -27,10 +27,10 @@ func presize(c *candidate) error {
 		return ErrNone
 	}
 	assign := c.at.Parent()
-	target := assign.Node().(*ast.AssignStmt).Lhs[0]
-	name, _ := target.(*ast.Ident)
+	targets := assign.Node().(*ast.AssignStmt).Lhs
+	name, _ := targets[0].(*ast.Ident)
 	v, _ := c.TypesInfo.Uses[name].(*types.Var)
-	if v == nil || v.Kind() != types.LocalVar || c.text(call.Args[0]) != name.Name {
+	if len(targets) > 1 || v == nil || v.Kind() != types.LocalVar || c.text(call.Args[0]) != name.Name {
 		return ErrNone
 	}
 	at := assign.Parent().Parent()

@@ -340,6 +340,16 @@ func batched(r row, send func(row)) {
 	}
 }
 
+func forked(r row) (all []row) {
+	var stem, branch row
+	var base row
+	for _, n := range r {
+		base, branch = stem, append(base, n) // no: no mechanical rewrite
+		all = append(all, branch)
+	}
+	return all
+}
+
 func literal() []byte {
 	buf := bytes.Buffer{} // fix
 	buf.WriteByte(1)
