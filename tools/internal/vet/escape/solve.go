@@ -222,3 +222,10 @@ func (a *analysis) followsOrigin() bool {
 	}
 	return a.origin.Block().Dominates(a.instr.Block())
 }
+
+// isRightAfterOrigin reports whether the present instruction is the next one after the origin.
+func (a *analysis) isRightAfterOrigin() bool {
+	instrs := a.instr.Block().Instrs
+	at := slices.Index(instrs, a.instr)
+	return at > 0 && instrs[at-1] == a.origin
+}

@@ -73,7 +73,7 @@ func (a *analysis) step() {
 	case *ssa.Store:
 		if _, zero := in.Val.(*ssa.Const); !zero {
 			a.refuseCopy(in.Addr)
-		} else if at := slices.Index(in.Block().Instrs, a.instr); a.isWholeLibraryValue(in.Addr) && (at == 0 || in.Block().Instrs[at-1] != a.origin) {
+		} else if a.isWholeLibraryValue(in.Addr) && !a.isRightAfterOrigin() {
 			a.uses.Reread = true // it is emptied, and not by its literal
 		}
 		a.store(a.get(in.Addr), in.Val.Type(), a.get(in.Val))

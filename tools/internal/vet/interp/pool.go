@@ -111,9 +111,10 @@ func (t *Tracer) put(s *State, c *Call) []outcome {
 	if root := c.Args[0].root(); t.Root.InTest() && !c.At.Fn.InTest() && root != nil && root.Origin == Allocated && root.Site.Fn.InTest() {
 		return only(s, nil) // a test has passed a pool of its own, with no other users
 	}
-	emit(t, t.on.Put, s, c.At, Transfer{Pool: ref, Value: v, Given: t.given(s, v)})
+	given := t.given(s, v)
+	emit(t, t.on.Put, s, c.At, Transfer{Pool: ref, Value: v, Given: given})
 	outcomes := only(s, nil)
-	if s.ReleaseOf(t.given(s, v)) != nil {
+	if s.ReleaseOf(given) != nil {
 		return outcomes
 	}
 	if c.Pool == inventory.Objects && v.Ref != nil && (!ref.Decl.Sure || !ref.Decl.Dirty) {
