@@ -80,7 +80,8 @@ func (p *Pass) Source(object *interp.Node, f *interp.Frame) *interp.Site {
 }
 
 // distinct keeps one finding for each fault: one of a kind at each place, and of
-// the symptoms of one Put, the escape or else the first use.
+// the symptoms of one Put, the first escape or else the first use. Each that
+// can be fixed is kept too.
 func distinct(faults []Fault) []finding.Finding {
 	rank := func(f Fault) int {
 		return slices.Index([]bool{f.Kind != finding.UseAfterPut && !f.Indirect, !f.Indirect, true}, true)
@@ -94,7 +95,7 @@ func distinct(faults []Fault) []finding.Finding {
 	causes := make(map[*sketch.Instr]bool)
 	var found []finding.Finding
 	for _, f := range faults {
-		repeats := seen[place{f.Kind, f.Pos}] || rank(f) > 0 && f.Cause != nil && causes[f.Cause]
+		repeats := seen[place{f.Kind, f.Pos}] || (rank(f) > 0 || f.Kind == finding.Escape && f.Fix == finding.NoFix) && f.Cause != nil && causes[f.Cause]
 		seen[place{f.Kind, f.Pos}], causes[f.Cause] = true, true
 		if f.Kind == finding.DoublePut || f.Kind == finding.Escape {
 			seen[place{finding.UseAfterPut, f.Pos}] = true

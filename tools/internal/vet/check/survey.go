@@ -141,7 +141,7 @@ func (sv *surveyor) classify(v *interp.Value, addr *interp.Node) Cell {
 		c.Condition, c.Known = Constant, interp.Literal{IsInt: true, N: 1} // the path has found it to be true
 	case v.Ref != nil && v.Ref.Root.Origin == interp.Global && v.Length == nil && (addr == nil || addr.Field == nil):
 		c.Condition = Vague // a copy of a package's variable, which serves as a pattern
-	case v.IsVague(), v.Length != nil && v.Length.IsVague() && v.Length.Measures == nil:
+	case v.IsVague(), v.Has(interp.Neutral), v.Length != nil && v.Length.IsVague() && v.Length.Measures == nil:
 		c.Condition = Vague
 	case v.Ref != nil && v.Ref.Parent == addr && v.Length == nil:
 		c.Condition = Untouched

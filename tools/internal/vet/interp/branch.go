@@ -106,6 +106,9 @@ func (s *State) decide(f fact) (outcome, settled bool) {
 	if !f.less && isSentinel(f.a.sym) && f.b == (term{}) {
 		return !f.holds, true
 	}
+	if !f.less && (isUnique(f.a.sym) && f.b.sym != nil && f.b.sym.Outside() || isUnique(f.b.sym) && f.a.sym != nil && f.a.sym.Outside()) {
+		return !f.holds, true
+	}
 	loA, hiA := s.bounds(f.a)
 	loB, hiB := s.bounds(f.b)
 	switch {
@@ -116,6 +119,9 @@ func (s *State) decide(f fact) (outcome, settled bool) {
 	}
 	return false, false
 }
+
+// isUnique reports whether n is what a Get returned, which nobody else had.
+func isUnique(n *Node) bool { return n != nil && n.Root.Origin == Pooled && n == n.Object() }
 
 // isSentinel reports whether n is the content of a package-level interface
 // variable, such as io.EOF, which is taken not to be nil.
@@ -238,6 +244,9 @@ func (t *Tracer) arithmetic(s *State, op token.Token, x, y *Value, at *Site) *Va
 		if at.In.Op == sketch.Count {
 			v.Marks |= counter
 		}
+		if x.isNeutral() && y.isNeutral() {
+			v.Marks |= Neutral
+		}
 		if op != token.REM && op != token.AND && (s.Unbounded(x) || s.Unbounded(y)) {
 			v.Marks |= Input
 		}
@@ -269,4 +278,9 @@ func isAboutState(cond *Value) bool {
 // pooled, such as a cache's backing store.
 func isSetting(n *Node) bool {
 	return n.Parent.Field != nil && n.Parent.Field.Kind == sketch.Interface && n.Object() == nil && !n.holder && !n.Parent.Field.Error
+}
+
+// isHook reports whether n is a function that is kept beside a pool.
+func isHook(n *Node) bool {
+	return n != nil && n.Parent.Field != nil && n.Parent.Field.Hook
 }

@@ -17,7 +17,10 @@ func (t *Tracer) builtin(s *State, c *Call) *Value {
 		}
 		s.keep(args[1])
 		count, size := t.fresh(at, 0).marked(Input), t.size(args[1], "len")
-		if size.IsConst() || s.Compared(size) {
+		if from := args[1].root(); from != nil && from.Origin == Global && args[0].IsWatched() {
+			t.use(s, args[0], at)
+			t.wipe(s, args[0].Ref.Whole(), at) // a package's variable serves as a pattern
+		} else if size.IsConst() || s.Compared(size) {
 			t.fill(s, args[0], nil, at)
 		} else {
 			t.fill(s, args[0], count, at)

@@ -34,6 +34,9 @@ func (t *Tracer) results(c *Call, first *Value) *Value {
 		values[i] = t.fresh(c.At, i)
 		if kind == sketch.Number {
 			values[i] = values[i].marked(Input)
+			if !slices.ContainsFunc(c.Args, func(v *Value) bool { return !v.isNeutral() }) {
+				values[i] = values[i].marked(Neutral) // such as a random number
+			}
 		}
 	}
 	if first != nil && first != unknown && len(values) > 0 {

@@ -45,7 +45,7 @@ func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
 	if t.settled && at.Fn.Pkg == t.pkg.Path() {
 		c = t.pkg.ConsumerOf(at.In)
 	}
-	if c == nil {
+	if c == nil || len(c.Path) == 0 && at.In.Type.Kind == sketch.Chan { // a channel is there to be waited on first
 		return false
 	}
 	for _, field := range c.Path {

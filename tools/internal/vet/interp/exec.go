@@ -60,7 +60,9 @@ func (e *execution) loop(outer *Scope, head, end int) {
 			}
 			e.sweep(s, b.Live, at)
 			for _, phi := range b.Phis() {
-				if v := s.regs[phi.Dst]; phi.Kind == sketch.Number && v.Taint == nil {
+				// A counter moves on, and so does a loop that reads a list's head anew.
+				v := s.regs[phi.Dst]
+				if phi.Kind == sketch.Number && v.Taint == nil || v.from != nil && v.from.Outside() && phi.Kind == sketch.Pointer && s.ReleaseOf(v.Ref) != nil {
 					s.regs[phi.Dst] = e.newRoot(Returned, at, Key{Name: "loop", N: int64(phi.Dst)}).symbol()
 				}
 			}
@@ -199,6 +201,14 @@ func (e *execution) fork(s *State, i int, at *Site, again bool) {
 	if b.Gate && yes != nil && !again && b.Succs[0] > i {
 		no = nil
 	}
+	// Likewise, an optional function that a pool is set up with is taken to be there.
+	if hook := cond.test; yes != nil && no != nil && hook != nil && isHook(hook.a.sym) && hook.b == (term{}) {
+		if hook.holds {
+			yes = nil
+		} else {
+			no = nil
+		}
+	}
 	for j, s := range []*State{yes, no} {
 		if s == nil {
 			continue
@@ -248,6 +258,9 @@ const resultReg sketch.Reg = 0
 func (e *execution) ret(s *State, at *Site) {
 	results := e.operands(s, at)
 	emit(e.Tracer, e.on.Returned, s, at, results)
+	if last := len(results) - 1; at.Fn.Fallible && s.Failed(results[last]) {
+		results[last] = results[last].marked(NonNil) // a mark outlasts a merge, as a fact does not
+	}
 	result := tuple(results...)
 	if s.guard != 0 && at.Fn.Size <= tinySize*2 {
 		result = result.marked(counter) // it tells whether this was the last user

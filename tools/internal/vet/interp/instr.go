@@ -130,10 +130,15 @@ func (t *Tracer) assert(s *State, v *Value, at *Site) *Value {
 	}
 	if ok == zero {
 		v = zero
+	} else if (want.Kind == sketch.Number || want.Kind == sketch.Bool) && v.IsWatched() && v.Ref == v.Ref.Object() {
+		v = t.fresh(at, 2) // it has no storage
 	} else if want.Kind != sketch.Interface && !want.Generic && v.Type != nil {
 		v = v.but(func(v *Value) { v.Type, v.Boxed = nil, nil })
 	}
 	if at.In.Flag {
+		if !ok.IsConst() && v.Ref != nil && v.Ref.Outside() {
+			v = v.but(func(v *Value) { v.guess = at })
+		}
 		return tuple(v, ok)
 	}
 	return v

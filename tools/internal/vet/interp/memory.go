@@ -99,6 +99,11 @@ func (t *Tracer) forget(s *State, v *Value, at *Site, marks Mark) {
 		}
 	}
 	collect(v, 0)
+	for region := range s.heap {
+		if region.Outside() && region.Object() == nil && slices.ContainsFunc(addrs, region.Below) {
+			t.disown(s, region)
+		}
+	}
 	for _, n := range addrs {
 		if !n.fixed {
 			t.blur(s, n, at, marks)

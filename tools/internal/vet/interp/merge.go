@@ -161,9 +161,9 @@ func (t *Tracer) join(a, b *Value, name *Node) *Value {
 		return a
 	}
 	v := *a
-	v.Marks = (a.Marks|b.Marks)&^NonNil | a.Marks&b.Marks
+	v.Marks = (a.Marks|b.Marks)&^(NonNil|Neutral) | a.Marks&b.Marks
 	if a.Ref != b.Ref || a.Known != b.Known || a.Fn != b.Fn || a.test != b.test {
-		v = Value{Ref: t.changed(name, nil).Ref, Marks: v.Marks & (NonNil | Input | counter), Stored: a.Stored}
+		v = Value{Ref: t.changed(name, nil).Ref, Marks: v.Marks & (NonNil | Neutral | Input | counter), Stored: a.Stored}
 		if isDirty(a) && isDirty(b) {
 			v.Ref = t.First(name).Ref
 		}

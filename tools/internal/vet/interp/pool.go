@@ -197,6 +197,9 @@ func (t *Tracer) release(s *State, v *Value, r Release, addrs ...*Node) {
 	if r.Doubtful, r.under = s.doubts(r.Put), s.doubt; r.Kind == inventory.List {
 		r.lock = s.lock
 	}
+	if r.Doubtful == nil && v.guess != nil {
+		r.Doubtful = Common(v.guess, r.Put)
+	}
 	for _, r.Addr = range addrs {
 		s.Released = plus(s.Released, new(r))
 	}

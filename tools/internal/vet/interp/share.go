@@ -158,10 +158,16 @@ func (t *Tracer) synchronize(s *State) {
 	s.Shares = nil
 	// A value that is parked in a shared table may have been taken from there.
 	for _, region := range s.Outside() {
-		for _, p := range s.heap[region].Parts {
-			if p.Stored != nil && p.IsWatched() && p.Ref.Object() == p.Ref {
-				s.heap[region] = s.heap[region].with(p.Key, p.marked(Lent))
-			}
+		t.disown(s, region)
+	}
+}
+
+// disown notes that other code may have taken out the pooled values that the path
+// stored in a region.
+func (t *Tracer) disown(s *State, region *Node) {
+	for _, p := range s.heap[region].Parts {
+		if t.matters(s, p.Value) && !p.Has(Owner) {
+			s.heap[region] = s.heap[region].with(p.Key, p.marked(Owner))
 		}
 	}
 }

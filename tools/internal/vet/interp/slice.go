@@ -1,6 +1,10 @@
 package interp
 
-import "github.com/repool/repool/tools/internal/vet/sketch"
+import (
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
 
 // bulkySize is the length from which a payload is worth pooling.
 const bulkySize = 256
@@ -118,7 +122,7 @@ func (t *Tracer) assignElement(s *State, array *Node, v *Value, at *Site) (clear
 	if v.Taint != nil && v.Taint.Cell.Array() == array && v.Ref != nil && v.Ref.Root.Origin == Returned {
 		t.rely(s, v.Taint, Extends, at)
 	}
-	if at.Block.InLoop && (v.IsEmpty() || v.Known.IsInt && v.Known.N < 0) {
+	if at.loop().Frame != nil && (v.IsEmpty() || v.Known.IsInt && v.Known.N < 0) {
 		t.wipe(s, array, at)
 		return true
 	}
@@ -167,6 +171,9 @@ func (t *Tracer) append(s *State, x, more *Value, at *Site) *Value {
 	if more.IsEmpty() {
 		return x
 	}
+	if x.IsAsGot() && more.Ref != nil && isBlank(t.Load(s, more.Ref)) {
+		x = x.but(func(v *Value) { v.Length = t.size(x, "len") }) // zeros only make room
+	}
 	v := t.grow(s, x, s.Unbounded(t.size(more, "len")), at)
 	if typ := at.In.Call.Result; typ != nil && typ.Pins {
 		v.Marks |= Pinning
@@ -186,6 +193,11 @@ func (t *Tracer) append(s *State, x, more *Value, at *Site) *Value {
 		}
 	}
 	return v
+}
+
+// isBlank reports whether all of an array is zero.
+func isBlank(content *Value) bool {
+	return content.Known.Zero && !content.Has(Filled) && !slices.ContainsFunc(content.Parts, func(p Part) bool { return !p.IsZero() })
 }
 
 // fill notes that the elements of x are overwritten. If count is not nil, only

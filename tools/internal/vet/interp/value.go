@@ -28,6 +28,7 @@ type Value struct {
 	unless           *Node  // of a buffer that was drained, the error without which it is empty
 	Taint            *Taint // it derives from the last user's data
 	Stored           *Site  // in memory, who wrote it
+	guess            *Site  // the assertion by which it may have its type
 	from             *Node  // the field that a pooled value was loaded from
 }
 
@@ -57,6 +58,7 @@ const (
 	length       // with measures: a length, not a capacity
 	timer        // a channel that gives up on waiting
 	limited      // a reader with a limit
+	Neutral      // it was worked out from nothing that a user supplied
 
 	// Of a slice.
 
@@ -118,6 +120,9 @@ func (v *Value) IsConst() bool { return v.Known != Literal{} && len(v.Parts) == 
 
 // Has reports whether v has any of some marks.
 func (v *Value) Has(m Mark) bool { return v.Marks&m != 0 }
+
+// isNeutral reports whether v owes nothing to any user.
+func (v *Value) isNeutral() bool { return v.IsConst() || v.Has(Neutral) }
 
 // IsEmpty reports whether v is zero, or has length 0.
 func (v *Value) IsEmpty() bool { return v.IsZero() || v.Length != nil && v.Length.IsZero() }

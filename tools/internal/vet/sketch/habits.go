@@ -18,6 +18,8 @@ type Habits struct {
 	Made     bool // a pool's New sets it
 	Updated  bool // entries are added to it
 	Appended bool // it grows by append
+	Cut      bool // it is given an end, as in x[:n]
+	Tailed   bool // its end is taken, as in x[n:]
 	Assigned bool // it is given a value that is not zero, outside a pool's New
 	Cleared  bool // it is given its zero value
 	Sizes    bool // it is a number that New sets, and that changes along with storage that New makes
@@ -75,8 +77,10 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				}
 			}
 		case *ssa.Slice:
-			if field := loadedField(in.X); field != nil && isEmptied(in) {
-				p.habitsOf(field).Recycled, p.habitsOf(field).Emptied = true, true
+			if field := loadedField(in.X); field != nil {
+				h := p.habitsOf(field)
+				h.Recycled, h.Emptied = h.Recycled || isEmptied(in), h.Emptied || isEmptied(in)
+				h.Cut, h.Tailed = h.Cut || in.High != nil, h.Tailed || in.High == nil
 			}
 		case *ssa.MapUpdate:
 			if field := loadedField(in.Map); field != nil && !maker {

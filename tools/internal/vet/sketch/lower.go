@@ -176,6 +176,9 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.FieldAddr:
 		in = l.op(Address, i.X)
 		in.Field = l.Field(fieldOf(i.X.Type(), i.Field))
+		if in.Field.Kind == Function && inventory.Leads(i.X.Type()) {
+			in.Field.Hook = true
+		}
 		if t := i.X.Type(); i.Field == 0 && (inventory.IsNamed(t, "reflect", "SliceHeader") || inventory.IsNamed(t, "reflect", "StringHeader")) {
 			in = l.op(Copy, i.X) // a header's Data stands for the slice or string itself
 		}

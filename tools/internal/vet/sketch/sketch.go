@@ -144,6 +144,8 @@ type Field struct {
 	Fixed    bool   // its package sets it only while making the value that holds it
 	Setting  bool   // a pool's New sets it, and nothing else can
 	Error    bool   // its type is error
+	Hook     bool   // it is a function, in a struct that holds a pool
+	Grows    bool   // it is a slice that is added to and never cut, so what is in it stays
 	Timer    bool   // it is a channel of times
 	Recycled bool   // the storage that it refers to is kept for the next user
 }

@@ -66,7 +66,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.Fn.InTest() {
 		return false // the last: a test may skip what every real user sets first
 	}
-	if a.isRaw(e) {
+	if a.isRaw(e) || slices.Contains(a.batches, e.Path) {
 		return false
 	}
 	left, path := leftAt(h, e)
@@ -76,7 +76,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	first, known := a.first(e.Path)
 	f := e.Cell.Field
-	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag(e.Cell) || first.Condition == check.Constant) {
+	if e.Use == interp.Steers && (f != nil || e.Length) && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag(e.Cell) || first.Condition == check.Constant) {
 		return false // the function that puts is looking for something to clean, or for a reason not to put
 	}
 	if e.Use == interp.Handout {

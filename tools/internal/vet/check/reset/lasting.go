@@ -25,6 +25,7 @@ func (c *checker) watchLasting() {
 			}
 		}
 	})
+	c.Passed.On(c.flush)
 	c.Updated.On(func(e interp.Step, w interp.Write) {
 		// Filling in what a lookup missed, with something worth keeping, is a cache.
 		if e.Noted(interp.Tested, w.Addr) != nil && !w.Value.IsConst() && w.Value.Taint == nil {
@@ -51,6 +52,16 @@ func (c *checker) watchLasting() {
 	})
 }
 
+// flush spots a batch: a list that is passed on only once it is long enough.
+func (c *checker) flush(e interp.Step, x *interp.Value) {
+	if !x.Has(interp.Appended) || x.Ref == nil || x.Length == nil || !x.Ref.Stale() || !e.Compared(x.Length) {
+		return
+	}
+	if test := e.Noted(interp.Sized, x.Ref); test != nil && test.Rules(e.At) && test.Repeats() == 0 {
+		check.Add(&c.notes.Of(x.Ref.Root.Loan.ID).batches, x.Ref.Path(), func(o string) bool { return o == x.Ref.Path() })
+	}
+}
+
 func (c *checker) lasts(n *interp.Node, suffix string) {
 	if n.Stale() {
 		path := n.Path() + suffix
@@ -69,7 +80,7 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if counts && !v.Has(interp.Input) {
 		check.Add(&c.steps, step{n, e.At}, func(o step) bool { return o.at == e.At })
 	}
-	setsUp := v.Ref != nil && !kind.Scalar() && kind != sketch.Interface && !v.Ref.Outside() && v.Ref.Root != n.Root
+	setsUp := v.Fn != nil || v.Ref != nil && !kind.Scalar() && kind != sketch.Interface && !v.Ref.Outside() && v.Ref.Root != n.Root
 	for _, test := range e.Notes {
 		if test.What != interp.Tested || test.Node.Root != n.Root || e.At.Within(test.At.Frame) == nil {
 			continue

@@ -41,6 +41,7 @@ type checker struct {
 type notes struct {
 	exposures []exposure
 	lasting   []string // the paths that are meant to last
+	batches   []string // those of them that all users add to
 }
 
 // An exposure is one use of what a Get found.
@@ -58,7 +59,7 @@ func Check(p *check.Pass) {
 	p.Resliced.On(func(e interp.Step, r interp.Reslice) { c.consume(e, r.High, 0) })
 	p.Branched.On(c.branch)
 	p.Grew.On(func(e interp.Step, x *interp.Value) {
-		if !e.IsResizing(x) {
+		if x.IsAsGot() && !e.IsResizing(x) && (x.Ref.Parent.Field == nil || !x.Ref.Parent.Field.Grows) {
 			c.note(e, x.LengthTaint(), interp.Extends)
 		}
 	})
@@ -87,7 +88,7 @@ func (c *checker) note(e interp.Step, stale *interp.Taint, u interp.Use) {
 	}
 	// Deep in an object or in its methods, rules apply that are not known here.
 	deep := strings.Count(stale.Path, ".") > 2 || e.At.Depth-interp.Common(e.At, object.Root.Site).Depth > 2
-	if u != interp.Extends && (deep || stale.Table || e.Noted(interp.Assumed, object) != nil) {
+	if inElement := strings.Contains(stale.Path, "[]") && stale.Length; inElement || u != interp.Extends && (deep || stale.Table || e.Noted(interp.Assumed, object) != nil) {
 		return
 	}
 	loan := object.Root.Loan

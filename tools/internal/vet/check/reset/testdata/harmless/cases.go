@@ -1,0 +1,233 @@
+// Package harmless leaves things in pooled values that are no user's data, beside
+// the nearest that are.
+package harmless
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"sync"
+)
+
+type token struct{ stripe, user uint32 }
+
+var tokens = sync.Pool{New: func() any { return new(token) }}
+
+func RandomStripe(counts []int, busy bool) {
+	t := tokens.Get().(*token)
+	counts[t.stripe]++
+	if busy {
+		t.stripe = rand.Uint32() % 8
+	}
+	tokens.Put(t)
+}
+
+func UsersStripe(counts []int, busy bool, user uint32) {
+	t := tokens.Get().(*token) // want missing-reset
+	counts[t.user]++
+	if busy {
+		t.user = user % 8
+	}
+	tokens.Put(t)
+}
+
+type digest struct{ sum uint64 }
+
+func (d *digest) seed(n uint64) { d.sum = n*31 + 1<<63 }
+
+var digests = sync.Pool{New: func() any { return new(digest) }}
+
+func ResetToAFormula(n uint64) uint64 {
+	d := digests.Get().(*digest)
+	sum := d.sum ^ n
+	d.sum = sum
+	d.seed(7)
+	digests.Put(d)
+	return sum
+}
+
+type hooked struct {
+	pool  sync.Pool
+	clean func(*bytes.Buffer)
+}
+
+func NewHooked(clean func(*bytes.Buffer)) *hooked {
+	return &hooked{pool: sync.Pool{New: func() any { return new(bytes.Buffer) }}, clean: clean}
+}
+
+func (h *hooked) get() *bytes.Buffer {
+	b := h.pool.Get().(*bytes.Buffer)
+	if h.clean != nil {
+		h.clean(b)
+	}
+	return b
+}
+
+func (h *hooked) OptionalHook(w io.Writer) {
+	b := h.get()
+	b.WriteString("ping")
+	w.Write(b.Bytes())
+	h.pool.Put(b)
+}
+
+type page struct {
+	data   []byte
+	notify func()
+	Cache  *[16]string
+}
+
+func (p *page) done() {}
+
+var pages = sync.Pool{New: func() any { return new(page) }}
+
+func PaddedWithZeros(r io.Reader, missing int) {
+	p := pages.Get().(*page)
+	p.data = append(p.data, make([]byte, missing)...)
+	p.data = append(p.data, 0)
+	io.ReadFull(r, p.data)
+	pages.Put(p)
+}
+
+func BoundOnce(start func(func())) {
+	p := pages.Get().(*page)
+	if p.notify == nil {
+		p.notify = p.done
+	}
+	start(p.notify)
+	pages.Put(p)
+}
+
+var hits = sync.Pool{New: func() any { return new([]uint64) }}
+
+func SentInBatches(key uint64, flush func([]uint64)) {
+	batch := hits.Get().(*[]uint64)
+	*batch = append(*batch, key)
+	if len(*batch) >= 64 {
+		flush(*batch)
+		*batch = (*batch)[:0]
+	}
+	hits.Put(batch)
+}
+
+var lines = sync.Pool{New: func() any { return new([]byte) }}
+
+func EmptiedOnlyIfLong(w io.Writer, text string) {
+	line := lines.Get().(*[]byte)
+	*line = append(*line, text...)
+	w.Write(*line)
+	if len(*line) >= 64 {
+		*line = nil
+	}
+	lines.Put(line) // want missing-reset
+}
+
+type number struct{ digits int }
+
+func (z *number) set(x *number) {
+	if z != x {
+		z.digits = x.digits
+	}
+}
+
+var numbers = sync.Pool{New: func() any { return new(number) }}
+
+func NeverItsOwnSource(x *number) int {
+	z := numbers.Get().(*number)
+	defer numbers.Put(z)
+	z.set(x)
+	return z.digits
+}
+
+type query struct{ kind int }
+
+var (
+	queries  = sync.Pool{New: func() any { return new(query) }}
+	errReply = errors.New("a reply")
+)
+
+func (q *query) parse(check func() error, reply bool, kind int) error {
+	if err := check(); err != nil {
+		return err
+	}
+	if reply {
+		return errReply
+	}
+	q.kind = kind
+	return nil
+}
+
+func UnsetOnlyAfterErrors(check func() error, reply bool, kind int) int {
+	q := queries.Get().(*query)
+	defer queries.Put(q)
+	if q.parse(check, reply, kind) != nil {
+		return 0
+	}
+	return q.kind
+}
+
+type job struct {
+	owner *string
+	size  int
+}
+
+type batch struct {
+	jobs   []job
+	owners []*string
+}
+
+var (
+	batches  = sync.Pool{New: func() any { return new(batch) }}
+	noOwners = make([]*string, 16)
+)
+
+func (b *batch) Add(owner *string) {
+	b.jobs, b.owners = append(b.jobs, job{owner, 1}), append(b.owners, owner)
+}
+
+func (b *batch) ClearedByFieldAndByCopy() {
+	for i := range b.jobs {
+		b.jobs[i].owner = nil
+	}
+	copy(b.owners, noOwners)
+	b.jobs, b.owners = b.jobs[:0], b.owners[:0]
+	batches.Put(b)
+}
+
+func NewBatch() *batch { return batches.Get().(*batch) }
+
+type bucket struct{ keys []int }
+
+type table struct {
+	buckets [64]bucket
+	used    []int
+}
+
+var tables = sync.Pool{New: func() any { return new(table) }}
+
+func OnlyUsedBucketsEmptied(key int, each func([]int, func(int))) {
+	t := tables.Get().(*table)
+	b := &t.buckets[key%64]
+	b.keys = append(b.keys, key)
+	t.used = append(t.used[:0], key%64)
+	for _, i := range t.used {
+		if i > 0 {
+			t.buckets[i].keys = nil
+		}
+	}
+	tables.Put(t)
+}
+
+var messages = sync.Pool{New: func() any { return new([]byte) }}
+
+func KeptIfWellUsed(size int) {
+	m := messages.Get().(*[]byte)
+	defer func() {
+		if cap(*m)/2 < len(*m) {
+			messages.Put(m)
+		}
+	}()
+	if size > 0 {
+		*m = append((*m)[:0], "message"...)
+	}
+}
