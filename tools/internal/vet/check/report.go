@@ -63,9 +63,13 @@ func (p *Pass) Local(at *interp.Site) *interp.Site {
 	return at
 }
 
-// IsOurs reports whether what leads from one site to another is in this
-// package, as opposed to being all inside a call of another.
-func (p *Pass) IsOurs(a, b *interp.Site) bool { return interp.Common(a, b).Fn.Pkg == p.Pkg.Path() }
+// IsOurs reports whether this package answers for a use of what a Get found. It
+// does not if both are inside one call of another package, or if the use is in
+// the pool's own package, which knows what it may keep.
+func (p *Pass) IsOurs(loan *interp.Loan, use *interp.Site) bool {
+	path := p.Pkg.Path()
+	return interp.Common(loan.Get, use).Fn.Pkg == path && (use.Fn.Pkg == path || use.Fn.Pkg != loan.Decl.Pkg)
+}
 
 // Source returns where an object was got, as seen from f, or nil.
 func (p *Pass) Source(object *interp.Node, f *interp.Frame) *interp.Site {

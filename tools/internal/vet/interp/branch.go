@@ -46,9 +46,9 @@ func (t *Tracer) compare(op token.Token, x, y *Value, kind sketch.Kind) *Value {
 	if op == token.GTR || op == token.LEQ || !f.less && x.IsConst() {
 		x, y = y, x
 	}
-	result := &Value{Marks: (x.Marks | y.Marks) & counter, Taint: x.Taint}
-	if result.Taint == nil {
-		result.Taint = y.Taint
+	result := &Value{Marks: (x.Marks | y.Marks) & counter, Taint: either(x.Taint, y.Taint)}
+	if x.Measures != nil && y.Measures != nil {
+		result.Taint = nil // it is about room
 	}
 	if !f.less && y.IsZero() && (x.Has(NonNil) || kind == sketch.Interface && x.Type != nil) {
 		return truth(!f.holds)
@@ -211,6 +211,12 @@ func (t *Tracer) branch(s *State, cond *Value, at *Site) (yes, no *State) {
 	return yes, no
 }
 
+func (s *State) assumeNonNil(v *Value) {
+	if f := (fact{a: term{sym: v.Ref}}); !slices.Contains(s.facts, f) {
+		s.facts = plus(s.facts, f)
+	}
+}
+
 func (s *State) assume(f fact, test *test, at *Site) {
 	s.facts = plus(s.facts[max(0, len(s.facts)-maxFacts):], f)
 	// If the pool cleans a flag, what that flag guards is never reached.
@@ -251,6 +257,9 @@ func (t *Tracer) arithmetic(s *State, op token.Token, x, y *Value, at *Site) *Va
 			v.Marks |= Input
 		}
 		v.Taint, v.Measures = either(x.Taint, y.Taint), either(x.Measures, y.Measures)
+		if v.Taint != nil && v.Taint.Length {
+			v.Taint = nil // a sum with a length is about room, and not about content
+		}
 	})
 }
 

@@ -121,7 +121,7 @@ func (t *Tracer) worthFollowing(s *State, c *Call, fn *sketch.Func) bool {
 
 // inline runs a callee. If that cannot be done, it leaves s as it was.
 func (t *Tracer) inline(s *State, at *Site, fn *sketch.Func, args []*Value) (outcomes []outcome, ok bool) {
-	if t.efforts[fn] == notAtAll || at.Depth >= maxDepth || len(args) != fn.Params+fn.Free {
+	if t.efforts[fn] == notAtAll || t.spent[fn] > calleeSteps && fn.Size > tinySize && fn.Outer != t.Root.Outer || at.Depth >= maxDepth || len(args) != fn.Params+fn.Free {
 		return nil, false
 	}
 	for caller := at; caller != nil; caller = caller.Call {
@@ -182,6 +182,7 @@ func (t *Tracer) tryCall(s *State, at *Site, fn *sketch.Func, args []*Value) (ex
 	callee := *s
 	callee.regs = nil
 	exits = t.exec(t.enter(at, fn), callee.clone(), args)
+	t.spent[fn] += t.steps - start
 	if ok = t.steps <= t.limit; t.steps > start+budget {
 		t.efforts[fn] = min(t.efforts[fn]+1, notAtAll)
 	}

@@ -8,12 +8,13 @@ import (
 )
 
 // noteConsumer notes a Put for certain of what the path has received.
-func (t *Tracer) noteConsumer(s *State, object *Node, kind inventory.Kind, at *Site) {
+func (t *Tracer) noteConsumer(s *State, v *Value, kind inventory.Kind, at *Site) {
+	object := v.Ref.Whole()
 	from := object.Root.Site
 	if from == nil || from.In.Op != sketch.Receive || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
 		return
 	}
-	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0}
+	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0, AsItIs: v.Ref == object && v.Length == nil && s.Written(object) == nil}
 	for n := object.Parent; n.Link != top; n = n.Parent {
 		if n.Link != Deref && n.Link != Field {
 			return
@@ -59,7 +60,11 @@ func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
 		return false
 	}
 	object := v.Ref.Whole()
-	t.release(s, v, Release{Object: object, Put: at, Kind: c.Kind, Tidied: c.Tidies || c.Partial, MayAnswer: c.Partial}, t.Storage(s, object, at.In.Type)...)
+	owned := t.Storage(s, object, at.In.Type)
+	if loan := object.Root.Loan; c.AsItIs && loan != nil && loan.Type != nil && loan.Type.Kind == sketch.SliceOf {
+		emit(t, t.on.Took, s, at, Transfer{Pool: loan.PoolRef, Value: v, Type: loan.Type, Owned: owned})
+	}
+	t.release(s, v, Release{Object: object, Put: at, Kind: c.Kind, Tidied: c.Tidies || c.Partial, MayAnswer: c.Partial}, owned...)
 	return true
 }
 

@@ -258,6 +258,11 @@ const resultReg sketch.Reg = 0
 func (e *execution) ret(s *State, at *Site) {
 	results := e.operands(s, at)
 	emit(e.Tracer, e.on.Returned, s, at, results)
+	for i, v := range results {
+		if v.IsWatched() && v.Length != nil && !v.Length.IsConst() && s.IsNil(v.Length) {
+			results[i] = e.newSlice(s, at, zero, nil, zero) // it was found to be empty, and so shares nothing
+		}
+	}
 	if last := len(results) - 1; at.Fn.Fallible && s.Failed(results[last]) {
 		results[last] = results[last].marked(NonNil) // a mark outlasts a merge, as a fact does not
 	}

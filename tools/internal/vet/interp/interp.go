@@ -24,6 +24,7 @@ const (
 	testSteps    = 1_500  // the same for a test, which adds little to what its callees show
 	thrift       = 3      // past this fraction of those, everything is followed roughly
 	openSteps    = 3_000  // for one call of a function that gets or puts
+	calleeSteps  = 4_000  // for all the calls of one function, so that the code after them gets its turn
 	plainSteps   = 800    // for one call of any other
 	roughSteps   = 8      // for each instruction of a function that is followed roughly
 	maxDepth     = 8      // nested calls
@@ -63,6 +64,7 @@ type Tracer struct {
 	roots  map[rootKey]*Node
 	scopes map[scopeKey]*Scope
 	atoms  map[*sketch.Atom]*Value
+	spent  map[*sketch.Func]int // steps, in the current attempt
 	Params []*Value
 
 	named    uint64 // counts nodes and sites
@@ -119,6 +121,7 @@ func (p *program) tracer(root sketch.Root) *Tracer {
 		roots:  make(map[rootKey]*Node),
 		scopes: make(map[scopeKey]*Scope),
 		atoms:  make(map[*sketch.Atom]*Value),
+		spent:  make(map[*sketch.Func]int),
 	}
 	for i := range root.Params + root.Free {
 		t.Params = append(t.Params, t.newRoot(Parameter, nil, Key{N: int64(i)}).symbol().marked(Input))
@@ -130,6 +133,7 @@ func (p *program) trace(root sketch.Root) *Tracer {
 	t := p.tracer(root)
 	for range 3 { // each run may come upon more to watch
 		t.attempt = attempt{limit: t.budget()}
+		clear(t.spent)
 		if t.run(); !t.again {
 			break
 		}

@@ -35,7 +35,7 @@ func (t *Tracer) update(s *State, m, k, v *Value, at *Site) {
 	if m.Ref == nil {
 		return
 	}
-	if m.Ref.Outside() {
+	if s.assumeNonNil(m); m.Ref.Outside() {
 		emit(t, t.on.Kept, s, at, v)
 	}
 	entry := indexKey(k, at)

@@ -87,6 +87,10 @@ func (t *Tracer) forget(s *State, v *Value, at *Site, marks Mark) {
 		if n == nil || depth > 4 || slices.Contains(addrs, n) {
 			return
 		}
+		if v.Type != nil && v.Type.Buffer && v.Boxed != nil && v.Boxed.In.Name == sketch.AsWriter {
+			t.writeBuffer(s, v, true, at) // there is nothing else to do with a writer
+			return
+		}
 		content := s.Written(n)
 		if content == nil && len(n.children) == 0 && n.Object() != n && (depth > 0 || n.Object() == nil) {
 			return // nothing is known, and nothing will be assumed

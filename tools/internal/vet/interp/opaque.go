@@ -92,7 +92,7 @@ func (t *Tracer) change(s *State, c *Call, i int) {
 				}
 			}
 		}
-	case c.Dynamic || i > 0 && (c.Virtual || c.Pkg == t.pkg.Path()):
+	case c.Dynamic || i > 0 && c.Virtual || as.PassedOn:
 		t.offer(s, arg, c.At)
 	default:
 		t.forget(s, arg, c.At, 0)

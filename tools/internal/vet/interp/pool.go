@@ -161,7 +161,7 @@ func (t *Tracer) take(s *State, ref PoolRef, v *Value, at *Site) {
 		typ = loan.Type
 	}
 	t.watch(object, at)
-	t.noteConsumer(s, object, ref.Kind, at)
+	t.noteConsumer(s, v, ref.Kind, at)
 	owned := t.Storage(s, object, typ)
 	given := t.given(s, v).Whole()
 	if given.Outside() {
@@ -197,7 +197,7 @@ func (t *Tracer) release(s *State, v *Value, r Release, addrs ...*Node) {
 	if r.Doubtful, r.under = s.doubts(r.Put), s.doubt; r.Kind == inventory.List {
 		r.lock = s.lock
 	}
-	if r.Doubtful == nil && v.guess != nil {
+	if v.guess != nil && (r.Doubtful == nil || r.Doubtful.Depth < Common(v.guess, r.Put).Depth) {
 		r.Doubtful = Common(v.guess, r.Put)
 	}
 	for _, r.Addr = range addrs {

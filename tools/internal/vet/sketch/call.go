@@ -39,6 +39,7 @@ func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
 	in.Call = call
 	for i, v := range args {
 		call.Params = append(call.Params, l.param(v.Type()))
+		call.Params[i].PassedOn = l.passesOn(c, i)
 		if j := i - (len(args) - sig.Params().Len()); callee != nil && j >= 0 && isTypeParam(callee, j) {
 			in.Args[i] = l.boxed(v)
 		}

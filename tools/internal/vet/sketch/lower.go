@@ -170,6 +170,9 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.MakeInterface:
 		in = l.op(Box, i.X)
 		in.Type = l.typeOf(i.X.Type())
+		if as := l.param(i.Type()); as.Writer && !as.Reader && !as.Resets {
+			in.Name = AsWriter
+		}
 	case *ssa.TypeAssert:
 		in = l.op(Assert, i.X)
 		in.Type, in.Flag = l.typeOf(i.AssertedType), i.CommaOk
@@ -217,7 +220,7 @@ func (l *lowering) instr(instr ssa.Instruction) (in Instr) {
 	case *ssa.UnOp:
 		in = l.op(unary[i.Op], i.X)
 		in.Flag = i.CommaOk
-		if fn := l.funcVars[i.X]; fn != nil {
+		if fn := l.funcVars[variableAt(i.X)]; fn != nil {
 			in = l.op(Copy, fn)
 		}
 	case *ssa.Send:

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -29,12 +30,13 @@ type Package struct {
 	names    map[*ssa.Function]string
 	sources  map[string]*ssa.Function
 	literals map[token.Pos]*ssa.Function
-	funcVars map[ssa.Value]*ssa.Function // see findFuncVars
+	funcVars map[*types.Var]*ssa.Function // see findFuncVars
 	funcs    map[string]*Func
 	pools    map[string]*Pool
 	imported map[types.Object]*Fact
 
 	summaries       map[string][]Alias            // by the name of a sketch
+	passedOn        map[ssa.Value]bool            // see isPassedOn
 	lists           map[string]bool               // the homes of free lists
 	implementations map[*types.Named][]types.Type // of interfaces, outside tests
 
@@ -63,6 +65,7 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 
 		Consumers:       make(map[token.Pos]Consumer),
 		summaries:       make(map[string][]Alias),
+		passedOn:        make(map[ssa.Value]bool),
 		lists:           make(map[string]bool),
 		implementations: make(map[*types.Named][]types.Type),
 	}
@@ -84,8 +87,8 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		p.add(literal)
 	}
 
-	p.findFuncVars(pkg.Func("init"))
-	for _, fn := range append(p.decls, pkg.Func("init")) {
+	all := append(slices.Clip(p.decls), pkg.Func("init"))
+	for _, fn := range all {
 		p.findImplementations(fn)
 	}
 	p.findQueues()
@@ -108,6 +111,7 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 			}
 		}
 	}
+	p.findFuncVars(all)
 	return p
 }
 
@@ -119,31 +123,6 @@ func (p *Package) add(fn *ssa.Function) {
 	}
 	for _, literal := range fn.AnonFuncs {
 		p.add(literal)
-	}
-}
-
-// findFuncVars finds the unexported variables that hold one function for good.
-func (p *Package) findFuncVars(init *ssa.Function) {
-	p.funcVars = make(map[ssa.Value]*ssa.Function)
-	for instr := range instrs(init) {
-		if store, ok := instr.(*ssa.Store); ok {
-			v, _ := store.Addr.(*ssa.Global)
-			if fn, ok := store.Val.(*ssa.Function); ok && v != nil && !token.IsExported(v.Name()) {
-				p.funcVars[v] = fn
-			}
-		}
-	}
-	if len(p.funcVars) == 0 {
-		return
-	}
-	for _, fn := range p.decls {
-		for instr := range instrs(fn) {
-			if _, load := instr.(*ssa.UnOp); !load {
-				for _, operand := range instr.Operands(nil) {
-					delete(p.funcVars, *operand)
-				}
-			}
-		}
 	}
 }
 

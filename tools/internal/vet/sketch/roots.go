@@ -22,12 +22,9 @@ func (p *Package) mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
 			}
 			operands = instr.Operands(operands[:0])
 			for _, operand := range operands {
-				var callee *ssa.Function
-				switch v := (*operand).(type) {
-				case *ssa.Function:
-					callee = v
-				case *ssa.Global:
-					callee = p.funcVars[v]
+				callee, ok := (*operand).(*ssa.Function)
+				if !ok && len(p.funcVars) > 0 {
+					callee = p.funcVars[variableAt(*operand)]
 				}
 				if callee != nil && !yield(callee) {
 					return

@@ -98,6 +98,9 @@ const (
 	Panic
 )
 
+// AsWriter is the Name of a Box whose interface can be written to, and not read or reset.
+const AsWriter = "writer"
+
 // An Instr is one instruction.
 type Instr struct {
 	Op    Op
@@ -175,6 +178,8 @@ type Param struct {
 	Reader bool // an interface with Read
 	Writer bool // an interface with Write
 	Resets bool // it has a Reset method
+
+	PassedOn bool // the callee gives it to code that is chosen at run time
 }
 
 // A Pool is what a pool's declaration says.

@@ -121,7 +121,7 @@ func watchGrowth(p *check.Pass) {
 	})
 	p.Audit(func(a *check.Account) {
 		for _, g := range *grown.Of(a.ID) {
-			if len(a.News) != 1 || len(a.Handbacks) == 0 || !p.IsOurs(g.loan.Get, g.at) || p.Pkg.Habits(p.FieldAt(g.loan.Type, g.path)).Assigned {
+			if len(a.News) != 1 || len(a.Handbacks) == 0 || !p.IsOurs(g.loan, g.at) || p.Pkg.Habits(p.FieldAt(g.loan.Type, g.path)).Assigned {
 				continue
 			}
 			first, _ := a.News[0].Cells.At(g.path)

@@ -146,6 +146,9 @@ func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, 
 		return
 	}
 	f := meeting(at, rel.Put)
+	if get := rel.Object.Root.Site; f.Depth > 0 && !f.Fn.Literal() && get != nil && get.Within(f) != nil && isSelfContained(f, f.Call.Frame) {
+		return // f is traced by itself too, and more closely
+	}
 	put := rel.Put.Shown(f)
 	fault.Cause = put.In
 	if get := rel.Object.Root.Site; get != nil && get.Call != nil && isSelfContained(interp.Common(get, rel.Put), f) {

@@ -2,6 +2,7 @@ package reset
 
 import (
 	"cmp"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -34,8 +35,7 @@ func (c *checker) auditExposures(account *check.Account) {
 	var clashes []clash // one for each caller of Get
 	for _, e := range a.exposures {
 		get := e.loan.Get
-		inside := e.at.Fn.Pkg == a.Decl.Pkg && a.Decl.Pkg != c.Pkg.Path() // the pool's own package knows what it may keep
-		if inside || !c.IsOurs(get, e.at) || slices.ContainsFunc(clashes, func(o clash) bool {
+		if !c.IsOurs(e.loan, e.at) || slices.ContainsFunc(clashes, func(o clash) bool {
 			return o.loan.Get.In == get.In && (o.loan.Get.Call == nil || get.Call != nil && o.loan.Get.Call.In == get.Call.In)
 		}) {
 			continue
@@ -76,7 +76,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	first, known := a.first(e.Path)
 	f := e.Cell.Field
-	if e.Use == interp.Steers && (f != nil || e.Length) && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag(e.Cell) || first.Condition == check.Constant) {
+	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag(e.Cell) || first.Condition == check.Constant) {
 		return false // the function that puts is looking for something to clean, or for a reason not to put
 	}
 	if e.Use == interp.Handout {
@@ -86,6 +86,9 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	case check.Dirty:
 		if e.Length && !merges {
 			return left.Has(interp.Appended) || left.Foreign && !left.Has(interp.NonNil|interp.Bulky) // else it is scratch space
+		}
+		if e.Cell.Array() != e.Cell && a.sometimesCleaned(e) {
+			return false // elements are not told apart well enough to trust one path
 		}
 		return path == e.Path || !slices.Contains(a.lasting, path)
 	case check.Constant:
@@ -148,13 +151,19 @@ func (a audit) alwaysSet(path string, left check.Cell) bool {
 	})
 }
 
+// sometimesCleaned reports whether any handback may have cleaned what an exposure finds.
+func (a audit) sometimesCleaned(e exposure) bool {
+	return slices.ContainsFunc(a.Handbacks, func(h *check.Handback) bool {
+		left, _ := h.Cells.At(e.Path)
+		return !h.Made && (left.Condition == check.Clean || left.Condition == check.Vague || left.Condition == check.Constant && !h.Seen)
+	})
+}
+
 // neverCleaned reports whether, going by the whole package, the data that an
 // exposure finds is set by users and cleaned by nothing.
 func (a audit) neverCleaned(e exposure) bool {
-	for _, h := range a.Handbacks {
-		if left, _ := h.Cells.At(e.Path); !h.Made && (left.Condition == check.Clean || left.Condition == check.Vague || left.Condition == check.Constant && !h.Seen) {
-			return false
-		}
+	if a.sometimesCleaned(e) {
+		return false
 	}
 	if e.Cell.Parent.IsBuffer() && e.Length || e.Use == interp.Extends && (e.Cell.Field == interp.StateField || e.Path == "") {
 		return true
@@ -169,8 +178,13 @@ func (a audit) neverCleaned(e exposure) bool {
 	case habits.Made && sketch.KindOf(f.Type()).Refers():
 		return false // it is a setting that all users share
 	default:
-		return habits.Assigned || f.Exported() && !habits.Made
+		return habits.Assigned || isPublic(e.Path) && !habits.Made
 	}
+}
+
+// isPublic reports whether any package can set what is at a path.
+func isPublic(path string) bool {
+	return !slices.ContainsFunc(strings.Split(path, ".")[1:], func(name string) bool { return !token.IsExported(name) })
 }
 
 // isForgotten reports whether a field that goes out to unknown code is one that

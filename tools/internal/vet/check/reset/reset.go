@@ -130,7 +130,7 @@ func (c *checker) read(e interp.Step, x *interp.Value) {
 	}
 	c.note(e, x.LengthTaint(), interp.Reads)
 	array := x.Ref.Whole()
-	if x.Ref == array && (x.Has(interp.Cut|interp.Entire) || array.Root.Loan.Kind == inventory.Slices) {
+	if x.Ref == array && (x.Has(interp.Entire) || array.Root.Loan.Kind == inventory.Slices) {
 		c.note(e, e.ElementsTaint(e.State, array), interp.Reads)
 	}
 	c.checkTail(e, x)
@@ -188,12 +188,7 @@ func (c *checker) offer(e interp.Step, v *interp.Value) {
 		if v.Ref == nil || !v.Ref.Stale() || v.Ref != v.Ref.Object() {
 			return
 		}
-		// A long function of the package may pass an exported type on to its users.
-		// With any other, it knows what it must set.
-		typ, call := v.Ref.Root.Loan.Type, e.At.In.Call
-		if named := inventory.Named(c.Pkg.Source(typ)); call == nil || call.Dynamic || call.Virtual || named != nil && named.Obj().Exported() {
-			c.fields(e, e.Load(e.State, v.Ref), typ, interp.Handout, false)
-		}
+		c.fields(e, e.Load(e.State, v.Ref), v.Ref.Root.Loan.Type, interp.Handout, false)
 	})
 }
 

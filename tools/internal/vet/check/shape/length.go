@@ -54,7 +54,7 @@ func onlyNew(news []check.NewValue, pool *sketch.Pool) check.NewValue {
 func (c *checker) auditLengths(a *check.Account) {
 	made := onlyNew(a.News, a.Decl)
 	for _, d := range c.notes.Of(a.ID).demands {
-		if !c.IsOurs(d.loan.Get, d.at) {
+		if !c.IsOurs(d.loan, d.at) {
 			continue
 		}
 		get, used, first := check.At("Get", c.Local(d.loan.Get)), c.Local(d.at), made.Cells[d.path]

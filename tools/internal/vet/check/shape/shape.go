@@ -111,7 +111,7 @@ func (c *checker) auditTypes(a *check.Account) {
 		return slices.ContainsFunc(notes.assertions, func(as assertion) bool { return c.conforms(typ, as.typ) })
 	}
 	for _, as := range notes.assertions {
-		if a.Kind != inventory.Sync || as.checked && (as.typ.Kind == sketch.Interface || pool.Pkg != c.Pkg.Path()) || !c.IsOurs(as.loan.Get, as.at) {
+		if a.Kind != inventory.Sync || as.checked && (as.typ.Kind == sketch.Interface || pool.Pkg != c.Pkg.Path()) || !c.IsOurs(as.loan, as.at) {
 			continue
 		}
 		get, at := check.At("Get", c.Local(as.loan.Get)), c.Local(as.at)

@@ -144,3 +144,49 @@ func NeverOverwritten(name string) []byte {
 	defer allNames.Put(n)
 	return n.add(name)
 }
+
+var texts = sync.Pool{New: func() any { return new([]byte) }}
+
+func copyOf(b []byte) []byte {
+	if len(b) == 0 {
+		return b
+	}
+	return append([]byte(nil), b...)
+}
+
+func EmptyResultSharesNothing(text string) []byte {
+	b := texts.Get().(*[]byte)
+	defer texts.Put(b)
+	*b = append((*b)[:0], text[:min(len(text), 64)]...)
+	return copyOf(*b)
+}
+
+type pending struct{ byID map[int]*node }
+
+func (p *pending) DeletedFromAMapThatExists(id int) {
+	n := nodes.Get().(*node)
+	p.byID[id] = n
+	if p.byID != nil {
+		delete(p.byID, id)
+	}
+	nodes.Put(n)
+}
+
+type app struct{ result func([]byte) []byte }
+
+func same(b []byte) []byte { return b }
+
+func NewApp(immutable bool) *app {
+	a := &app{result: same}
+	if immutable {
+		a.result = copyOf
+	}
+	return a
+}
+
+func (a *app) FunctionInAField(text string) []byte {
+	b := texts.Get().(*[]byte)
+	defer texts.Put(b)
+	*b = append((*b)[:0], text[:min(len(text), 64)]...)
+	return a.result(*b) // want escape
+}

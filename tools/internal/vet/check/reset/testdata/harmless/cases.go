@@ -231,3 +231,25 @@ func KeptIfWellUsed(size int) {
 		*m = append((*m)[:0], "message"...)
 	}
 }
+
+func LengthIsOnlyRoom(r io.Reader) {
+	p := pages.Get().(*page)
+	for range 4096 - len(p.data) {
+		p.data = append(p.data, 0)
+	}
+	io.ReadFull(r, p.data)
+	pages.Put(p)
+}
+
+type indenter struct{ to io.Writer }
+
+func (i indenter) Write(p []byte) (int, error) { return i.to.Write(p) }
+
+var details = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func WrittenThroughAWrapper() string {
+	b := details.Get().(*bytes.Buffer) // want missing-reset
+	defer details.Put(b)
+	io.WriteString(indenter{b}, "detail")
+	return b.String()
+}

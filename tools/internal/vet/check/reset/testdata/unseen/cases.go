@@ -73,18 +73,27 @@ func (v *Visit) User() string      { return v.user }
 func (w *walk) step(to string)     { w.last = to }
 func (w *walk) where() string      { return w.last }
 
-// route stands for a function that is not followed.
-func route(depth int, v *Visit, w *walk) {
+// route and serve stand for functions that are not followed.
+func route(depth int, v *Visit, w *walk, handle func(*Visit)) {
 	if depth > 0 {
-		route(depth-1, v, w)
+		route(depth-1, nil, nil, nil)
+		serve(v, w, handle)
 	}
 }
 
-func OnlyTheExportedTypeIsAtFault(depth int) {
+func serve(v *Visit, w *walk, handle func(*Visit)) {
+	if handle == nil {
+		route(1, v, w, handle)
+	} else {
+		handle(v)
+	}
+}
+
+func OnlyWhatIsPassedOnIsAtFault(depth int, handle func(*Visit)) {
 	v := visits.Get().(*Visit) // want missing-reset
 	w := walks.Get().(*walk)
 	v.path, w.path = "/", "/"
-	route(depth, v, w)
+	route(depth, v, w, handle)
 	visits.Put(v)
 	walks.Put(w)
 }
