@@ -13,7 +13,7 @@ import (
 // A Fault is a finding that may yet turn out to repeat another.
 type Fault struct {
 	finding.Finding
-	Cause    *sketch.Instr // the Put that it follows from, if any
+	Cause    *sketch.Instr // the Put that it follows from or, of stale data, the use
 	Indirect bool          // that Put is in a callee, which is at fault wherever it is called
 	Hides    *interp.Site  // where its symptom may have been taken for a use
 }
@@ -96,11 +96,16 @@ func distinct(faults []Fault) []finding.Finding {
 		pos  token.Pos
 	}
 	seen := make(map[place]bool)
-	causes := make(map[*sketch.Instr]bool)
+	type cause struct {
+		in    *sketch.Instr
+		stale bool
+	}
+	causes := make(map[cause]bool)
 	var found []finding.Finding
 	for _, f := range faults {
-		repeats := seen[place{f.Kind, f.Pos}] || (rank(f) > 0 || f.Kind == finding.Escape && f.Fix == finding.NoFix) && f.Cause != nil && causes[f.Cause]
-		seen[place{f.Kind, f.Pos}], causes[f.Cause] = true, true
+		c := cause{f.Cause, f.Kind == finding.MissingReset}
+		repeats := seen[place{f.Kind, f.Pos}] || (rank(f) > 0 || f.Fix == finding.NoFix) && f.Cause != nil && causes[c]
+		seen[place{f.Kind, f.Pos}], causes[c] = true, true
 		if f.Kind == finding.DoublePut || f.Kind == finding.Escape {
 			seen[place{finding.UseAfterPut, f.Pos}] = true
 		}

@@ -34,9 +34,9 @@ func (t *Tracer) results(c *Call, first *Value) *Value {
 		values[i] = t.fresh(c.At, i)
 		if kind == sketch.Number {
 			values[i] = values[i].marked(Input)
-			if !slices.ContainsFunc(c.Args, func(v *Value) bool { return !v.isNeutral() }) {
-				values[i] = values[i].marked(Neutral) // such as a random number
-			}
+		}
+		if (kind == sketch.Number || kind == sketch.Struct) && !slices.ContainsFunc(c.Args, func(v *Value) bool { return !v.isNeutral() }) {
+			values[i] = values[i].marked(Neutral) // such as a random number, or the time
 		}
 	}
 	if first != nil && first != unknown && len(values) > 0 {
@@ -113,8 +113,10 @@ func bind(closure *Value, args ...*Value) []*Value {
 }
 
 func (t *Tracer) worthFollowing(s *State, c *Call, fn *sketch.Func) bool {
-	if fn.Open || fn.Size <= tinySize || fn.Outer == t.Root.Outer || fn.Blocks[0].Doomed {
+	if fn.Size <= tinySize || fn.Outer == t.Root.Outer || fn.Blocks[0].Doomed {
 		return true
+	} else if fn.Open {
+		return c.At.Depth == 0 || t.steps <= t.budget()/thrift
 	}
 	return !t.isRough() && (t.thorough || slices.ContainsFunc(c.Args, func(v *Value) bool { return t.matters(s, v) }))
 }

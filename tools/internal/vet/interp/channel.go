@@ -7,11 +7,12 @@ import (
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
-// noteConsumer notes a Put for certain of what the path has received.
+// noteConsumer notes a Put for certain of what the path has received. One that
+// has waited since may have waited for the sender.
 func (t *Tracer) noteConsumer(s *State, v *Value, kind inventory.Kind, at *Site) {
 	object := v.Ref.Whole()
 	from := object.Root.Site
-	if from == nil || from.In.Op != sketch.Receive || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
+	if from == nil || from != s.received || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
 		return
 	}
 	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0, AsItIs: v.Ref == object && v.Length == nil && s.Written(object) == nil}
@@ -46,7 +47,7 @@ func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
 	if t.settled && at.Fn.Pkg == t.pkg.Path() {
 		c = t.pkg.ConsumerOf(at.In)
 	}
-	if c == nil || len(c.Path) == 0 && at.In.Type.Kind == sketch.Chan { // a channel is there to be waited on first
+	if c == nil {
 		return false
 	}
 	for _, field := range c.Path {

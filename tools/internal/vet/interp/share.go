@@ -148,6 +148,7 @@ func (t *Tracer) receive(s *State, channel *Value, at *Site) {
 	if t.synchronize(s); len(answering) > 1 && at.loop().Frame == nil {
 		s.Shares = answering[1:]
 	}
+	s.received = at
 }
 
 // synchronize notes that the path has waited for something, which may have been
@@ -155,7 +156,7 @@ func (t *Tracer) receive(s *State, channel *Value, at *Site) {
 func (t *Tracer) synchronize(s *State) {
 	t.waits++
 	s.Released = minus(s.Released, func(r *Release) bool { return r.MayAnswer })
-	s.Shares = nil
+	s.Shares, s.received = nil, nil
 	// A value that is parked in a shared table may have been taken from there.
 	for _, region := range s.Outside() {
 		t.disown(s, region)

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
@@ -12,7 +13,7 @@ type Taint struct {
 	Path   string
 	Except []string // the entries of a map that were overwritten
 	Length bool     // it is about a slice's length
-	Table  bool     // it is in an array field, which may be a cache or a compressor's table of hints
+	Table  bool     // it is in an array, which may be a cache or a compressor's table of hints
 	Found  bool     // it is from a lookup that may miss
 }
 
@@ -26,8 +27,10 @@ func Tainted(v *Value, kind sketch.Kind) *Value {
 		return v // only some uses of these show what is in them
 	}
 	cell := v.Ref.Parent
-	table := kind != sketch.Bool && cell.Array() != cell && cell.Array().Path() != ""
-	return v.but(func(v *Value) { v.Taint = &Taint{Cell: cell, Path: cell.Path(), Table: table} })
+	path := cell.Path()
+	return v.but(func(v *Value) {
+		v.Taint = &Taint{Cell: cell, Path: path, Table: kind != sketch.Bool && strings.Contains(path, "[]")}
+	})
 }
 
 // LengthTaint returns the taint of a slice's length, or nil if that is no longer

@@ -18,6 +18,7 @@ type State struct {
 	Released []*Release
 	Shares   []*Share
 	leases   []*Node // not ended yet
+	received *Site   // where it last waited, if that was to receive
 	lock     *Site   // where it took the mutex that it holds
 }
 

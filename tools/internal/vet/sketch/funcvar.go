@@ -2,45 +2,38 @@ package sketch
 
 import (
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
 
 // findFuncVars finds the function to follow for each of the package's variables
-// and unexported fields that hold nothing but named functions. That is the only
-// one, or else one whose result shares storage with an argument.
+// and unexported fields that hold nothing but named functions. It is the one that
+// an initializer gives, or else the first, as a constructor sets a default first.
 func (p *Package) findFuncVars(all []*ssa.Function) {
-	held := make(map[*types.Var][]*ssa.Function) // nil for one that is not known
+	p.funcVars = make(map[*types.Var]*ssa.Function)
+	var unknown []*types.Var
+	var operands []*ssa.Value
 	for _, fn := range all {
 		for instr := range instrs(fn) {
 			if _, load := instr.(*ssa.UnOp); load {
 				continue
 			}
-			var operands [4]*ssa.Value
-			for _, operand := range instr.Operands(operands[:0]) {
+			operands = instr.Operands(operands[:0])
+			for _, operand := range operands {
 				v := variableAt(*operand)
 				if v == nil || KindOf(v.Type()) != Function || v.Pkg() != p.pass.Pkg || v.IsField() && v.Exported() {
 					continue
 				}
-				var value *ssa.Function
-				if store, ok := instr.(*ssa.Store); ok && store.Addr == *operand {
-					value, _ = store.Val.(*ssa.Function)
-				}
-				if !slices.Contains(held[v], value) {
-					held[v] = append(held[v], value)
+				if store, ok := instr.(*ssa.Store); !ok || !isA[*ssa.Function](store.Val) {
+					unknown = append(unknown, v)
+				} else if p.funcVars[v] == nil || fn.Synthetic != "" {
+					p.funcVars[v] = store.Val.(*ssa.Function)
 				}
 			}
 		}
 	}
-	p.funcVars = make(map[*types.Var]*ssa.Function)
-	for v, fns := range held {
-		if slices.Contains(fns, nil) {
-			continue
-		}
-		if i := slices.IndexFunc(fns, func(fn *ssa.Function) bool { return len(fns) == 1 || len(p.aliases(fn)) > 0 }); i >= 0 {
-			p.funcVars[v] = fns[i]
-		}
+	for _, v := range unknown {
+		delete(p.funcVars, v)
 	}
 }
 

@@ -12,20 +12,23 @@ import (
 
 // Habits are what a package as a whole does with one struct field.
 type Habits struct {
-	Recycled bool // the storage that it refers to is emptied in place, or made by a pool's New
-	Emptied  bool // that storage is emptied in place
-	Wiped    bool // its elements are set to zero
-	Made     bool // a pool's New sets it
-	Updated  bool // entries are added to it
-	Appended bool // it grows by append
-	Cut      bool // it is given an end, as in x[:n]
-	Tailed   bool // its end is taken, as in x[n:]
-	Assigned bool // it is given a value that is not zero, outside a pool's New
-	Cleared  bool // it is given its zero value
-	Sizes    bool // it is a number that New sets, and that changes along with storage that New makes
-	Varies   bool // it is given something other than a constant, or its address is passed on
-	Changes  bool // it may be written after the value that holds it was made
-	Trusted  bool // some function reads it and does not write it
+	Recycled  bool // the storage that it refers to is emptied in place, or made by a pool's New
+	Emptied   bool // that storage is emptied in place
+	Truncated bool // by x[:0]
+	Given     bool // it is set to a parameter, or to a constant other than zero
+	Counted   bool // it is added to
+	Wiped     bool // its elements are set to zero
+	Made      bool // a pool's New sets it, or what stands in for that
+	Updated   bool // entries are added to it
+	Appended  bool // it grows by append
+	Cut       bool // it is given an end, as in x[:n]
+	Tailed    bool // its end is taken, as in x[n:]
+	Assigned  bool // it is given a value that is not zero, outside a pool's New
+	Cleared   bool // it is given its zero value
+	Sizes     bool // it is a number that New sets, and that changes along with storage that New makes
+	Varies    bool // it is given something other than a constant, or its address is passed on
+	Changes   bool // it may be written after the value that holds it was made
+	Trusted   bool // some function reads it and does not write it
 }
 
 // Habits returns the package's habits with a field, which may be nil.
@@ -33,7 +36,9 @@ func (p *Package) Habits(field *types.Var) Habits {
 	if field == nil || p.habits[field.Origin()] == nil {
 		return Habits{}
 	}
-	return *p.habits[field.Origin()]
+	h := *p.habits[field.Origin()]
+	h.Recycled = h.Recycled || h.Truncated && (h.Appended || !h.Given)
+	return h
 }
 
 func (p *Package) habitsOf(field *types.Var) *Habits {
@@ -79,7 +84,8 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 		case *ssa.Slice:
 			if field := loadedField(in.X); field != nil {
 				h := p.habitsOf(field)
-				h.Recycled, h.Emptied = h.Recycled || isEmptied(in), h.Emptied || isEmptied(in)
+				h.Recycled, h.Emptied = h.Recycled || isEmptied(in) && (field.Exported() || !isOnlyStored(in)), h.Emptied || isEmptied(in)
+				h.Truncated = h.Truncated || isEmptied(in)
 				h.Cut, h.Tailed = h.Cut || in.High != nil, h.Tailed || in.High == nil
 			}
 		case *ssa.MapUpdate:
@@ -148,7 +154,7 @@ func (p *Package) learnAtomic(h *Habits, call *ssa.CallCommon) {
 	case isZero(call.Args[len(call.Args)-1]):
 		h.Cleared = true
 	default:
-		h.Assigned, h.Trusted = true, h.Trusted || op == model.AtomicSwap
+		h.Assigned, h.Given, h.Trusted = true, true, h.Trusted || op == model.AtomicSwap
 	}
 }
 
@@ -156,11 +162,18 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 	h := p.habitsOf(field)
 	h.Varies = h.Varies || !isA[*ssa.Const](store.Val)
 	switch v := store.Val.(type) {
+	case *ssa.Parameter:
+		h.Given = true
+	case *ssa.Convert:
+		h.Given = h.Given || isA[*ssa.Parameter](v.X)
+	case *ssa.BinOp:
+		h.Counted = h.Counted || v.Op == token.ADD && loadedField(v.X) == field
 	case *ssa.Const:
 		if isZero(v) {
 			h.Cleared = true
 			return
 		}
+		h.Given = true
 	case *ssa.Call:
 		if _, ok := v.Call.Value.(*ssa.Builtin); ok && v.Call.Value.Name() == "append" {
 			h.Appended = true
@@ -168,7 +181,9 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 	}
 	if maker {
 		h.Recycled, h.Made = h.Recycled || isFresh(store.Val), true
-	} else if _, literal := store.Addr.(*ssa.FieldAddr).X.(*ssa.Alloc); !literal {
+	} else if _, literal := store.Addr.(*ssa.FieldAddr).X.(*ssa.Alloc); literal {
+		h.Made = h.Made || p.usesPool(store.Parent()) // after a Get that missed
+	} else if store.Val != holderOf(store.Addr) {
 		h.Assigned = true
 		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)
 	}
@@ -206,6 +221,14 @@ func isEmptied(v ssa.Value) bool {
 	return ok && isZero(slice.High) && slice.Max == nil
 }
 
+// isOnlyStored reports whether nothing is done with v but to assign it.
+func isOnlyStored(v ssa.Value) bool {
+	return !slices.ContainsFunc(*v.Referrers(), func(ref ssa.Instruction) bool {
+		_, stores := ref.(*ssa.Store)
+		return !stores
+	})
+}
+
 func isZero(v ssa.Value) bool {
 	c, ok := v.(*ssa.Const)
 	return ok && atomOf(c.Value).Zero
@@ -219,6 +242,14 @@ func addressedField(v ssa.Value) *types.Var {
 		}
 	}
 	return nil
+}
+
+// holderOf returns x if v is &x.f, or &x.f.g and so on.
+func holderOf(v ssa.Value) ssa.Value {
+	if addr, ok := v.(*ssa.FieldAddr); ok {
+		return holderOf(addr.X)
+	}
+	return v
 }
 
 // loadedField returns f if v is x.f.

@@ -62,7 +62,7 @@ func (w *watcher) checkResults(e interp.Step, results []*interp.Value) {
 		})
 		e.Walk(result, interp.Owner, func(v *interp.Value, stored *interp.Site) {
 			switch rel := w.dangling(e, v.Ref); {
-			case rel == nil || rel.Put.Within(at.Frame) == nil:
+			case rel == nil || rel.Put.Within(at.Frame) == nil, stored != nil && stored.Block.InLoop && isRemote(stored, rel):
 			case stored != nil && stored.Within(at.Frame) != nil && !isVariable(stored, at):
 				w.report(e, rel, w.escape("is kept here, in what the function returns,"), stored)
 			default:
@@ -99,7 +99,7 @@ func (w *watcher) checkStores(e interp.Step) {
 			}
 		case !isConnection(v.Stored):
 			e.Walk(v, interp.Owner, func(inner *interp.Value, _ *interp.Site) {
-				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && !isEnrolled(v.Stored, rel) && (!inner.Has(interp.Lent) || inner.Ref != rel.Object) {
+				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && !isRemote(v.Stored, rel) && (!inner.Has(interp.Lent) || inner.Ref != rel.Object) {
 					w.report(e, rel, w.escape("is stored here"), v.Stored)
 				}
 			})
@@ -114,11 +114,19 @@ func (w *watcher) checkStores(e interp.Step) {
 	}
 }
 
-// isEnrolled reports whether a store was made deep in the call that handed the
-// value out. That code has its own ways to take the value off its books.
-func isEnrolled(stored *interp.Site, rel *interp.Release) bool {
+// plainSize is the size, in instructions, of a callee that plainly keeps what it stores.
+const plainSize = 150
+
+// isRemote reports whether a store was made in a long callee, far down in calls, or
+// in the call that handed the value out. Such code has its own ways to take a
+// value off its books.
+func isRemote(stored *interp.Site, rel *interp.Release) bool {
 	get, user := rel.Object.Root.Site, interp.Common(stored, rel.Put)
-	return get != nil && interp.Common(get, stored).Depth > user.Depth && stored.Depth >= user.Depth+2
+	depth := stored.Depth - user.Depth
+	if stored.Fn.Outer == user.Fn.Outer {
+		return false
+	}
+	return stored.Fn.Size > plainSize || depth > 2 || depth == 2 && get != nil && interp.Common(get, stored).Depth > user.Depth
 }
 
 // isConnection reports whether a store points a reusable reader or writer at

@@ -155,7 +155,8 @@ func (a audit) alwaysSet(path string, left check.Cell) bool {
 func (a audit) sometimesCleaned(e exposure) bool {
 	return slices.ContainsFunc(a.Handbacks, func(h *check.Handback) bool {
 		left, _ := h.Cells.At(e.Path)
-		return !h.Made && (left.Condition == check.Clean || left.Condition == check.Vague || left.Condition == check.Constant && !h.Seen)
+		unseen := left.Condition == check.Vague && e.Use != interp.Handout // for a handout, the package's habits tell
+		return !h.Made && (left.Condition == check.Clean || unseen || left.Condition == check.Constant && !h.Seen)
 	})
 }
 
@@ -202,6 +203,9 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	}
 	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
 		return false
+	}
+	if habits := a.habits(e); !f.Exported() && sketch.KindOf(f.Type()) == sketch.Number && !habits.Given && !habits.Counted {
+		return false // a number that its methods work out is theirs to set before they read it
 	}
 	// The fields that are not exposed along with it were set on the Get side.
 	handled, forgotten := 0, 0

@@ -96,7 +96,7 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 				c.lasts(n, "")
 			}
 		case counts:
-		case setsUp, e.Compared(e.First(n)), e.IsResizing(e.First(n)),
+		case setsUp, v.Has(interp.Neutral), e.Compared(e.First(n)), e.IsResizing(e.First(n)),
 			kind == sketch.Interface && v.Ref != nil && v.Ref.Root.Origin != interp.Parameter && (n.Field == nil || !n.Field.Error):
 			c.lasts(n, "")
 		}

@@ -39,6 +39,9 @@ func describe(e exposure) (text string, resets bool) {
 func (a audit) report(x clash, common bool) {
 	what, resets := describe(x.exposure)
 	fault := check.NewFault(finding.MissingReset, "the next user "+verbs[x.Use]+" "+what, "reset it before every Put, or after every Get")
+	if fault.Cause = x.at.In; x.Use == interp.Handout {
+		fault.Cause = x.Put.In
+	}
 	get, put := a.Local(x.loan.Get), a.Local(x.Put)
 	user := interp.Common(x.loan.Get, x.at)
 	at := get

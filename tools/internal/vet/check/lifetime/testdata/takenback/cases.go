@@ -190,3 +190,58 @@ func (a *app) FunctionInAField(text string) []byte {
 	*b = append((*b)[:0], text[:min(len(text), 64)]...)
 	return a.result(*b) // want escape
 }
+
+type reply struct{ body []byte }
+
+var replies = sync.Pool{New: func() any { return new(reply) }}
+
+func (r *reply) Set(body []byte) { r.body = body }
+
+func TruncatedButNeverWritten(handle func(*reply)) []byte {
+	r := replies.Get().(*reply)
+	defer replies.Put(r)
+	r.body = r.body[:0]
+	handle(r)
+	return r.body
+}
+
+type task struct {
+	done   sync.WaitGroup
+	result int
+}
+
+var tasks = sync.Pool{New: func() any { return new(task) }}
+
+type runner struct{ todo chan *task }
+
+func (r *runner) ConsumerWaitsForTheSender() int {
+	t := tasks.Get().(*task)
+	t.result = 1
+	t.done.Add(1)
+	r.todo <- t
+	defer t.done.Done()
+	return t.result
+}
+
+func (r *runner) Work() {
+	for t := range r.todo {
+		t.done.Wait()
+		tasks.Put(t)
+	}
+}
+
+func (q *queue) keep(b *[512]byte)    { q.io.first = b }
+func (q *queue) enqueue(b *[512]byte) { q.keep(b) }
+func (q *queue) submit(b *[512]byte)  { q.enqueue(b) }
+
+func (q *queue) StoredNearby() {
+	b := blocks.Get().(*[512]byte)
+	q.enqueue(b) // want escape
+	blocks.Put(b)
+}
+
+func (q *queue) StoredFarDown() {
+	b := blocks.Get().(*[512]byte)
+	q.submit(b)
+	blocks.Put(b)
+}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"sync"
+	"time"
 )
 
 type token struct{ stripe, user uint32 }
@@ -252,4 +253,81 @@ func WrittenThroughAWrapper() string {
 	defer details.Put(b)
 	io.WriteString(indenter{b}, "detail")
 	return b.String()
+}
+
+type generator struct{ state uint32 }
+
+var generators = sync.Pool{New: func() any { return new(generator) }}
+
+func SeededOnce() uint32 {
+	g := generators.Get().(*generator)
+	defer generators.Put(g)
+	if g.state == 0 {
+		g.state = uint32(time.Now().UnixNano())
+	}
+	g.state ^= g.state << 13
+	return g.state
+}
+
+type Request struct {
+	path string
+	body struct{ of *Request }
+}
+
+var requests = sync.Pool{New: func() any { return new(Request) }}
+
+func (r *Request) SetPath(path string) { r.path = path }
+func (r *Request) Open()               { r.body.of = r }
+func (r *Request) Owner() string       { return r.body.of.path }
+
+func PointsAtItself() *Request { return requests.Get().(*Request) }
+
+func (r *Request) Free() {
+	r.path = ""
+	requests.Put(r)
+}
+
+type scanner struct{ offset int }
+
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+func (s *scanner) skip(to *int, n int) {
+	*to = s.offset
+	s.offset = n
+}
+
+func OneFindingForOneUse(to *int, n int) {
+	s := scanners.Get().(*scanner) // want missing-reset
+	defer scanners.Put(s)
+	s.skip(to, n)
+}
+
+func TheSameUseAgain(to *int, n int) {
+	s := scanners.Get().(*scanner)
+	defer scanners.Put(s)
+	s.skip(to, 2*n)
+}
+
+type Entry struct {
+	Log   *io.Writer
+	text  string
+	state int
+}
+
+var entries sync.Pool
+
+func SetOnAMissOrWorkedOut(log *io.Writer) *Entry {
+	e, ok := entries.Get().(*Entry)
+	if !ok {
+		e = &Entry{Log: log}
+	}
+	return e
+}
+
+func (e *Entry) Set(text string) { e.text, e.state = text, len(text)%3 }
+func (e *Entry) Text() string    { return e.text[e.state:] }
+
+func (e *Entry) Free() {
+	e.text = ""
+	entries.Put(e)
 }
