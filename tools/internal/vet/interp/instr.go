@@ -263,11 +263,13 @@ func (t *Tracer) assign(s *State, p, v *Value, at *Site) {
 
 // isCallers reports whether a slice is nil, or was there before a Get.
 func isCallers(v *Value, get *Site) bool {
+	return v.IsZero() || !v.IsWatched() && v.IsOlderThan(get)
+}
+
+// IsOlderThan reports whether v comes from a parameter, or from before a site.
+func (v *Value) IsOlderThan(at *Site) bool {
 	root := v.root()
-	if root == nil || v.IsWatched() {
-		return v.IsZero()
-	}
-	return root.Origin == Parameter || root.Site != nil && Precedes(root.Site, get)
+	return root != nil && (root.Origin == Parameter || root.Site != nil && Precedes(root.Site, at))
 }
 
 // isVarargs reports whether n is the array behind a call's variadic arguments.

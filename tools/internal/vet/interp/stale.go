@@ -29,7 +29,7 @@ func Tainted(v *Value, kind sketch.Kind) *Value {
 	cell := v.Ref.Parent
 	path := cell.Path()
 	return v.but(func(v *Value) {
-		v.Taint = &Taint{Cell: cell, Path: path, Table: kind != sketch.Bool && strings.Contains(path, "[]")}
+		v.Taint = &Taint{Cell: cell, Path: path, Table: strings.Contains(path, "[]") && (kind != sketch.Bool || cell.Link != Element)}
 	})
 }
 

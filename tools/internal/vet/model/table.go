@@ -108,7 +108,8 @@ var table = map[string][]row{
 	"net":       {has(Views, "SplitHostPort IP.To4 IP.To16")},
 	"net/http": {
 		is(MapAdd, "Header.Add"), is(MapSet, "Header.Set"), is(MapDelete, "Header.Del"), is(MapGet, "Header.Get Header.Values"), is(MapRead, "Header.*"),
-		has(Holds, "NewRequest* MaxBytesReader"), has(Holds|HoldsAll|ReadsOnly, "Request.WithContext Request.Clone"), has(Limited, "MaxBytesReader"),
+		has(Holds, "NewRequest* MaxBytesReader ReadRequest"), has(Holds|HoldsAll, "ReadResponse"),
+		has(Holds|HoldsAll|ReadsOnly, "Request.WithContext Request.Clone"), has(Limited, "MaxBytesReader"),
 		has(Requests, "Post Client.Post"),
 	},
 	"net/textproto": {

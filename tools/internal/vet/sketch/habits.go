@@ -37,7 +37,7 @@ func (p *Package) Habits(field *types.Var) Habits {
 		return Habits{}
 	}
 	h := *p.habits[field.Origin()]
-	h.Recycled = h.Recycled || h.Truncated && (h.Appended || !h.Given)
+	h.Recycled = h.Recycled || h.Made && h.Emptied || h.Truncated && (h.Appended || !h.Given)
 	return h
 }
 

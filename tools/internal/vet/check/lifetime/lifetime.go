@@ -55,6 +55,7 @@ func Watch(p *check.Pass, terms Terms) {
 	w := &watcher{p, terms}
 	p.Used.On(w.use)
 	p.Passed.On(w.useAll)
+	p.Offered.On(w.offer)
 	p.Put.On(w.put)
 	p.Scanned.On(w.scan)
 	p.Returned.On(w.checkResults)
@@ -133,6 +134,16 @@ func (w *watcher) useAll(e interp.Step, v *interp.Value) {
 		case stored != nil && isCollected(stored):
 			w.report(e, rel, w.escape("is kept here"), stored)
 		default:
+			w.use(e, v)
+		}
+	})
+}
+
+// offer checks what the running function has stored in a value of its caller's,
+// which it now gives to code that is chosen at run time.
+func (w *watcher) offer(e interp.Step, v *interp.Value) {
+	e.Walk(v, interp.Owner|interp.Lent, func(v *interp.Value, stored *interp.Site) {
+		if stored != nil && stored.Frame == e.At.Frame {
 			w.use(e, v)
 		}
 	})

@@ -60,7 +60,11 @@ func watchClosers(p *check.Pass) {
 		}
 		receiver := e.Params[0].Ref
 		for _, r := range e.Released {
-			if cell := r.Object.Parent; r.Addr == r.Object && cell.Field != nil && (cell.Parent == receiver || cell.Parent == receiver.Root) && isPutAgain(e, r) {
+			cell := r.Object.Parent
+			if cell.Link == interp.Element {
+				cell = cell.Parent.Parent // it puts each value in a list
+			}
+			if r.Addr == r.Object && cell.Field != nil && (cell.Parent == receiver || cell.Parent == receiver.Root) && isPutAgain(e, r) {
 				found := letGo{e.Root, cell.Field, r.Put.Within(e.At.Frame)}
 				check.Add(&all, found, func(o letGo) bool { return o.put.In == found.put.In })
 			}
@@ -88,6 +92,10 @@ func watchClosers(p *check.Pass) {
 // returned, puts a value once more.
 func isPutAgain(e interp.Step, r *interp.Release) (again bool) {
 	var on interp.Events
-	on.Put.On(func(e interp.Step, put interp.Transfer) { again = again || put.Given == r.Object && e.IsCertain() })
+	list := r.Object.Parent.Array() // or the field, if it is in no list
+	on.Put.On(func(e interp.Step, put interp.Transfer) {
+		sameList := put.Given != nil && put.Given.Parent.Array() == list && e.Written(list) == nil
+		again = again || e.IsCertain() && (put.Given == r.Object || sameList)
+	})
 	return r.Doubtful == nil && !e.Repeat(e.State, &on) && again
 }

@@ -91,6 +91,9 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 			if setsUp && near || isFlag(test.Node) && (setsUp || v.IsEmpty() || n.Array() != n) && test.At.Rules(e.At) {
 				c.lasts(test.Node, "") // it says whether n is set up, or needs cleaning
 			}
+			if setsUp && near && test.At.Rules(e.At) {
+				c.lasts(n, "")
+			}
 		case v.IsEmpty() || v.IsConst():
 			if near && (kind != sketch.Bool || v.IsZero()) {
 				c.lasts(n, "")

@@ -32,7 +32,7 @@ func (c *checker) watchLengths() {
 	c.Filled.On(func(e interp.Step, x *interp.Value) { note(demands, e, x, nil) })
 	c.Grew.On(func(e interp.Step, x *interp.Value) { note(func(n *notes) *[]demand { return &n.appends }, e, x, nil) })
 	c.Resliced.On(func(e interp.Step, r interp.Reslice) {
-		asked := r.High.Ref != nil && r.High.Ref.Root.Origin == interp.Parameter && e.Unbounded(r.High)
+		asked := r.Slice.IsAsGot() && r.High.IsOlderThan(r.Slice.Ref.Root.Site) && e.Unbounded(r.High)
 		constant := r.High.IsConst() && e.At.InTest() == e.At.Fn.InTest() // a test's input is followed too roughly to see it refused
 		if e.At.In.Kind == sketch.SliceOf && !r.High.IsZero() && r.High.Measures == nil && (constant || asked) {
 			note(demands, e, r.Slice, r.High)

@@ -3,6 +3,7 @@
 package harmless
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -330,4 +331,22 @@ func (e *Entry) Text() string    { return e.text[e.state:] }
 func (e *Entry) Free() {
 	e.text = ""
 	entries.Put(e)
+}
+
+type chunker struct {
+	source *bytes.Reader
+	lines  *bufio.Reader
+}
+
+var chunkers = sync.Pool{New: func() any { return new(chunker) }}
+
+func SetUpTogether(data []byte, read func(*bufio.Reader)) {
+	c := chunkers.Get().(*chunker)
+	defer chunkers.Put(c)
+	if c.source == nil {
+		c.source = bytes.NewReader(nil)
+		c.lines = bufio.NewReader(c.source)
+	}
+	c.source.Reset(data)
+	read(c.lines)
 }

@@ -278,3 +278,17 @@ func IndexFromASearch(n int) {
 	*p = (*p)[:0]
 	searched.Put(p)
 }
+
+var encodings sync.Pool
+
+func SizeFromAnEarlierCall(size func() int, encode func([]byte)) {
+	n := size()
+	var b []byte
+	if v := encodings.Get(); v != nil {
+		b = *v.(*[]byte)
+	} else {
+		b = make([]byte, n)
+	}
+	encode(b[:n])
+	encodings.Put(&b) // want wrong-shape
+}
