@@ -54,7 +54,9 @@ func (t *Tracer) slice(s *State, x, low, high, limit *Value, at *Site) *Value {
 	if high != nil {
 		emit(t, t.on.Resliced, s, at, Reslice{x, high})
 		t.dropTail(s, x)
-		v.Length = high
+		if v.Length = high; high.IsZero() {
+			v.Taint = nil
+		}
 		if at.Repeats() > 0 && high.Has(length) && high.Measures == x.Ref.Whole() && high.Ref != t.size(x, "len").Ref {
 			v.Length = t.changed(x.Ref, at) // a loop that pops may leave it empty
 		}

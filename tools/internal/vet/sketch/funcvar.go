@@ -7,10 +7,11 @@ import (
 )
 
 // findFuncVars finds the function to follow for each of the package's variables
-// and unexported fields that hold nothing but named functions. It is the one that
-// an initializer gives, or else the first, as a constructor sets a default first.
+// and unexported fields that hold nothing but named functions. It is the only one,
+// or the default that a constructor sets before it may choose another.
 func (p *Package) findFuncVars(all []*ssa.Function) {
 	p.funcVars = make(map[*types.Var]*ssa.Function)
+	holders := make(map[*types.Var]ssa.Value)
 	var unknown []*types.Var
 	var operands []*ssa.Value
 	for _, fn := range all {
@@ -26,8 +27,10 @@ func (p *Package) findFuncVars(all []*ssa.Function) {
 				}
 				if store, ok := instr.(*ssa.Store); !ok || !isA[*ssa.Function](store.Val) {
 					unknown = append(unknown, v)
-				} else if p.funcVars[v] == nil || fn.Synthetic != "" {
-					p.funcVars[v] = store.Val.(*ssa.Function)
+				} else if p.funcVars[v] == nil {
+					p.funcVars[v], holders[v] = store.Val.(*ssa.Function), holderOf(store.Addr)
+				} else if p.funcVars[v] != store.Val && (!v.IsField() || holders[v] != holderOf(store.Addr)) {
+					unknown = append(unknown, v)
 				}
 			}
 		}

@@ -350,3 +350,34 @@ func SetUpTogether(data []byte, read func(*bufio.Reader)) {
 	c.source.Reset(data)
 	read(c.lines)
 }
+
+type cleaning struct {
+	pool  sync.Pool
+	clean func(*bytes.Buffer)
+}
+
+var (
+	raw   = &cleaning{clean: func(*bytes.Buffer) {}}
+	clean = &cleaning{pool: sync.Pool{New: func() any { return new(bytes.Buffer) }}, clean: func(b *bytes.Buffer) { b.Reset() }}
+)
+
+func EachPoolHasItsOwnHook() string {
+	b := clean.pool.Get().(*bytes.Buffer)
+	defer clean.pool.Put(b)
+	clean.clean(b)
+	b.WriteString("ping")
+	return b.String()
+}
+
+type route struct{ prefix string }
+
+var routes = sync.Pool{New: func() any { return new(route) }}
+
+func StringCutToNothing(table map[string]int, path string) int {
+	r := routes.Get().(*route)
+	defer routes.Put(r)
+	if r.prefix = r.prefix[:0]; len(path) > 3 {
+		r.prefix = path[:3]
+	}
+	return table[r.prefix]
+}
