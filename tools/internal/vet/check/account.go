@@ -9,6 +9,7 @@ import (
 
 	"github.com/repool/repool/tools/internal/vet/interp"
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -71,7 +72,7 @@ func (p *Pass) handBack(e interp.Step, put interp.Transfer) {
 	h := &Handback{Put: e.At, Type: put.Type, Made: root.Origin == interp.Allocated}
 	if root.Origin == interp.Pooled && object == object.Object() {
 		h.Get = root.Site
-		if root.Loan.Decl != a.Decl && !root.Loan.Many && !a.Many && !e.NotedBelow(interp.Sized, object) {
+		if root.Loan.Decl != a.Decl && !root.Loan.Many && !a.Many && !e.NotedBelow(interp.Sized, object) && !isChosen(e.At) {
 			h.From = root.Loan.Decl
 		}
 	}
@@ -88,6 +89,13 @@ func (p *Pass) handBack(e interp.Step, put interp.Transfer) {
 	}
 	Add(&a.Handbacks, h, func(o *Handback) bool {
 		return o.Put == h.Put && o.Made == h.Made && o.Seen == h.Seen && o.From == h.From && maps.Equal(o.Cells, h.Cells)
+	})
+}
+
+// isChosen reports whether a Put is in a wrapper that chooses among pools.
+func isChosen(put *interp.Site) bool {
+	return put.Call != nil && put.Block.Index > 0 && slices.ContainsFunc(put.Fn.Blocks, func(b sketch.Block) bool {
+		return b.Index != put.Block.Index && slices.ContainsFunc(b.Instrs, func(in sketch.Instr) bool { return in.Call != nil && in.Call.Op == model.Put })
 	})
 }
 

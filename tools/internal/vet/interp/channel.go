@@ -12,7 +12,7 @@ import (
 func (t *Tracer) noteConsumer(s *State, v *Value, kind inventory.Kind, at *Site) {
 	object := v.Ref.Whole()
 	from := object.Root.Site
-	if from == nil || from != s.received || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
+	if t.again || from == nil || from != s.received || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
 		return
 	}
 	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0, AsItIs: v.Ref == object && v.Length == nil && s.Written(object) == nil}

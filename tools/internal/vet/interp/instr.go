@@ -219,6 +219,9 @@ func (t *Tracer) assign(s *State, p, v *Value, at *Site) {
 		return
 	}
 	t.use(s, p, at)
+	if v.Type != nil && !v.Type.Standard && v.IsWatched() && n.Link == Field && n.Object() == nil && n.Root.Origin != Allocated {
+		t.offer(s, v, at) // whoever finds it in that interface can call its methods
+	}
 	if n.Outside() && n.Object() == nil {
 		emit(t, t.on.Consumed, s, at, v)
 		emit(t, t.on.Kept, s, at, v)

@@ -150,7 +150,7 @@ func (t *Tracer) firstResult(s *State, c *Call) *Value {
 		return t.grow(s, c.Args[data], t.bulkyArgs(s, c, data), c.At)
 	case c.Has(model.Views) && data >= 0:
 		return t.viewOf(c.Args[data], kind, c.At)
-	case c.Has(model.ViewsSubject) && kind == sketch.SliceOf && (c.Virtual || c.Listed):
+	case c.Has(model.ViewsSubject) && (kind == sketch.SliceOf && c.Virtual || c.Listed):
 		return t.viewOf(c.Args[0], kind, c.At)
 	}
 	return nil

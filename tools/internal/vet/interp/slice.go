@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -121,10 +122,10 @@ func (t *Tracer) element(s *State, x, i *Value, at *Site) *Value {
 // assignElement notes a store into a pooled array. It reports whether that is
 // part of a loop that clears the array, which then counts as done.
 func (t *Tracer) assignElement(s *State, array *Node, v *Value, at *Site) (cleared bool) {
-	if v.Taint != nil && v.Taint.Cell.Array() == array && v.Ref != nil && v.Ref.Root.Origin == Returned {
+	if v.Taint != nil && v.Taint.Cell.Array() == array && v.Ref != nil && v.Ref.Root.Origin == Returned && !isMask(v.Ref.Root.Site) {
 		t.rely(s, v.Taint, Extends, at)
 	}
-	if at.loop().Frame != nil && (v.IsEmpty() || v.Known.IsInt && v.Known.N < 0) {
+	if at.loop().Frame != nil && (v.IsEmpty() || v.Taint != nil && v.Ref != nil && v.Ref.Root.Origin == Returned && isMask(v.Ref.Root.Site) || v.Known.IsInt && v.Known.N < 0) {
 		t.wipe(s, array, at)
 		return true
 	}
@@ -133,6 +134,9 @@ func (t *Tracer) assignElement(s *State, array *Node, v *Value, at *Site) (clear
 	}
 	return false
 }
+
+// isMask reports whether a site clears bits.
+func isMask(at *Site) bool { return at.In.Token == token.AND || at.In.Token == token.AND_NOT }
 
 // wipe empties an array or a map.
 func (t *Tracer) wipe(s *State, array *Node, at *Site) {

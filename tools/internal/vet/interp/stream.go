@@ -115,6 +115,9 @@ func (t *Tracer) afterReset(s *State, c *Call, fn *sketch.Func) {
 		return
 	}
 	n := c.Args[0].Ref
+	if t.Load(s, n).Length != nil {
+		return // it is a slice, of which all is known
+	}
 	content := t.Load(s, n).with(Key{Link: Field, Name: StateField.Name}, zero)
 	if loan := n.Root.Loan; fn.Pkg != t.pkg.Path() && (loan == nil || loan.Decl.Pkg != fn.Pkg) && !content.Known.Zero {
 		content.Ref = t.changed(n, c.At).Ref

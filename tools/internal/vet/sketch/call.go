@@ -102,7 +102,7 @@ func (p *Package) modelOf(c *ssa.CallCommon) model.Model {
 	switch {
 	case fn == nil:
 		return model.Model{}
-	case c.IsInvoke() && (fn.Name() == "Get" || fn.Name() == "Put") && p.poolKind(c) != inventory.None:
+	case c.IsInvoke() && (fn.Name() == "Get" || fn.Name() == "Put") && p.poolKind(c) != inventory.None && p.importedMethod(c) == "":
 		return model.Of("sync", "Pool", fn.Name())
 	}
 	return p.model(fn)

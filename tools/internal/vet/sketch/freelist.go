@@ -126,7 +126,9 @@ func (p *Package) considerList(list, taken ssa.Value) {
 	if p.HasMethod(taken.Type(), "Close") && !p.HasMethod(taken.Type(), "Reset") {
 		return // it holds connections, which have goroutines and rules of their own
 	}
-	if k := KindOf(taken.Type()); p.home(list) != "" && (k.Refers() || k == Other) && slices.ContainsFunc(alternatives(taken), isMade) {
+	// A slice with a constructor behind it may be a lexer's stack of tokens.
+	made := func(v ssa.Value) bool { return isMade(v) || KindOf(list.Type()) == Chan && isConstructed(v) }
+	if k := KindOf(taken.Type()); p.home(list) != "" && (k.Refers() || k == Other) && slices.ContainsFunc(alternatives(taken), made) {
 		p.lists[p.home(list)] = true
 	}
 }
@@ -194,6 +196,15 @@ func isMade(v ssa.Value) bool {
 		})
 	}
 	return isFresh(v)
+}
+
+// isConstructed reports whether v comes from a function that makes it.
+func isConstructed(v ssa.Value) bool {
+	call, ok := v.(*ssa.Call)
+	return ok && call.Call.StaticCallee() != nil && slices.ContainsFunc(call.Call.StaticCallee().Blocks, func(b *ssa.BasicBlock) bool {
+		ret, ok := b.Instrs[len(b.Instrs)-1].(*ssa.Return)
+		return ok && len(ret.Results) > 0 && isFresh(ret.Results[0])
+	})
 }
 
 // listUse returns the free list that an instruction takes from or gives to, and

@@ -29,7 +29,7 @@ func (p *Package) findFuncVars(all []*ssa.Function) {
 					unknown = append(unknown, v)
 				} else if p.funcVars[v] == nil {
 					p.funcVars[v], holders[v] = store.Val.(*ssa.Function), holderOf(store.Addr)
-				} else if p.funcVars[v] != store.Val && (!v.IsField() || holders[v] != holderOf(store.Addr)) {
+				} else if p.funcVars[v] != store.Val && (!v.IsField() || !isSameValue(holders[v], holderOf(store.Addr))) {
 					unknown = append(unknown, v)
 				}
 			}
@@ -38,6 +38,11 @@ func (p *Package) findFuncVars(all []*ssa.Function) {
 	for _, v := range unknown {
 		delete(p.funcVars, v)
 	}
+}
+
+// isSameValue reports whether later may be what its function has made as first.
+func isSameValue(first, later ssa.Value) bool {
+	return first == later || first.Parent() == later.Parent() && !isA[*ssa.Alloc](later) && !isA[*ssa.Global](later)
 }
 
 // variableAt returns the field or the package's variable that v is the address of, or nil.

@@ -17,6 +17,7 @@ type Habits struct {
 	Truncated bool // by x[:0]
 	Given     bool // it is set to a parameter, or to a constant other than zero
 	Counted   bool // it is added to
+	Limited   bool // it is compared with a limit
 	Wiped     bool // its elements are set to zero
 	Made      bool // a pool's New sets it, or what stands in for that
 	Updated   bool // entries are added to it
@@ -38,6 +39,7 @@ func (p *Package) Habits(field *types.Var) Habits {
 	}
 	h := *p.habits[field.Origin()]
 	h.Recycled = h.Recycled || h.Made && h.Emptied || h.Truncated && (h.Appended || !h.Given)
+	h.Trusted = h.Trusted || h.Counted && h.Limited
 	return h
 }
 
@@ -87,6 +89,10 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				h.Recycled, h.Emptied = h.Recycled || isEmptied(in) && (field.Exported() || !isOnlyStored(in)), h.Emptied || isEmptied(in)
 				h.Truncated = h.Truncated || isEmptied(in)
 				h.Cut, h.Tailed = h.Cut || in.High != nil, h.Tailed || in.High == nil
+			}
+		case *ssa.BinOp:
+			if field := loadedField(in.X); field != nil && (in.Op == token.GTR || in.Op == token.GEQ) {
+				p.habitsOf(field).Limited = true
 			}
 		case *ssa.MapUpdate:
 			if field := loadedField(in.Map); field != nil && !maker {
@@ -161,6 +167,7 @@ func (p *Package) learnAtomic(h *Habits, call *ssa.CallCommon) {
 func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 	h := p.habitsOf(field)
 	h.Varies = h.Varies || !isA[*ssa.Const](store.Val)
+	literal := isA[*ssa.Alloc](store.Addr.(*ssa.FieldAddr).X)
 	switch v := store.Val.(type) {
 	case *ssa.Parameter:
 		h.Given = true
@@ -168,9 +175,10 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 		h.Given = h.Given || isA[*ssa.Parameter](v.X)
 	case *ssa.BinOp:
 		h.Counted = h.Counted || v.Op == token.ADD && loadedField(v.X) == field
+		h.Cleared = h.Cleared || v.Op == token.SUB && loadedField(v.X) == field // it goes up and down
 	case *ssa.Const:
 		if isZero(v) {
-			h.Cleared = true
+			h.Cleared = h.Cleared || !literal
 			return
 		}
 		h.Given = true
@@ -181,7 +189,7 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 	}
 	if maker {
 		h.Recycled, h.Made = h.Recycled || isFresh(store.Val), true
-	} else if _, literal := store.Addr.(*ssa.FieldAddr).X.(*ssa.Alloc); literal {
+	} else if literal {
 		h.Made = h.Made || p.usesPool(store.Parent()) // after a Get that missed
 	} else if store.Val != holderOf(store.Addr) {
 		h.Assigned = true

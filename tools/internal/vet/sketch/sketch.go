@@ -197,5 +197,8 @@ type Pool struct {
 // Literal reports whether f is a function literal.
 func (f *Func) Literal() bool { return f.Outer != f.Name }
 
+// Receiver returns the part of a method's name that tells its type.
+func (f *Func) Receiver() string { return strings.TrimSuffix(f.Name, f.Short) }
+
 // InTest reports whether f is in a test file.
 func (f *Func) InTest() bool { return strings.HasSuffix(f.File, "_test.go") }

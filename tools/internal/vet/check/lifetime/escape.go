@@ -108,10 +108,19 @@ func (w *watcher) checkStores(e interp.Step) {
 	for _, region := range e.Outside() {
 		sink := e.Root.InTest() && region.Root.Origin == interp.Global && region.Parent == region.Root // keeps a benchmark honest
 		detached := slices.ContainsFunc(e.Notes, func(o interp.Note) bool { return o.What == interp.Detached && region.Below(o.Node) })
-		if !sink && !detached {
+		scratch := region.Root.Origin == interp.Parameter && region.Parent == region.Root && isAppended(e.Written(region))
+		if !sink && !detached && !scratch {
 			visit(e.Written(region))
 		}
 	}
+}
+
+// isAppended reports whether an array has only been appended to. Its caller does
+// not see that, unless it is given the longer slice.
+func isAppended(content *interp.Value) bool {
+	return len(content.Parts) > 0 && !slices.ContainsFunc(content.Parts, func(p interp.Part) bool {
+		return p.Stored == nil || p.Stored.In.Call == nil || !p.Stored.In.Call.Builtin
+	})
 }
 
 // plainSize is the size, in instructions, of a callee that plainly keeps what it stores.
@@ -147,6 +156,9 @@ func (w *watcher) checkShares(e interp.Step) {
 			rel := w.dangling(e, target)
 			if rel == nil {
 				continue
+			}
+			if isSent(rel) && rel.MayAnswer {
+				continue // some receiver waits, perhaps for this one
 			}
 			fault := w.escape("is sent on a channel")
 			switch sh.Means {

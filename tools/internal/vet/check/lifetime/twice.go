@@ -42,20 +42,23 @@ func (w *watcher) put(e interp.Step, put interp.Transfer) {
 	w.Report(fault, shown, check.At("Get", w.Source(first.Object, f)), check.At("other Put", other))
 }
 
-// A letGo is a path through a Read or a Close method that puts a field of its
-// receiver, and after which another call would put it again.
+// A letGo is a path through an exported method that puts a field of its receiver.
 type letGo struct {
-	method sketch.Root
-	field  *sketch.Field
-	put    *interp.Site
+	method   sketch.Root
+	field    *sketch.Field
+	put      *interp.Site
+	again    bool // another call would put it again
+	doubtful bool // the path is under a flag that may rule out the second call
+	guarded  bool // it would not, though the field is left as it is
 }
 
-// watchClosers finds streams that put a value again when they are closed after
-// their input has ended, or closed twice by code that knows them as an io.Closer.
+// watchClosers finds values that put a field again when they are closed: after
+// their input has ended, after a method that forgets the flag that guards the Put,
+// or twice by code that knows them as an io.Closer.
 func watchClosers(p *check.Pass) {
 	var all []letGo
 	p.Left.On(func(e interp.Step, _ *interp.Value) {
-		if m := e.Root; !m.Method || m.Short != "Close" && m.Short != "Read" || e.At == nil {
+		if !e.Root.Method || !e.Root.Exported || e.At == nil {
 			return
 		}
 		receiver := e.Params[0].Ref
@@ -64,38 +67,66 @@ func watchClosers(p *check.Pass) {
 			if cell.Link == interp.Element {
 				cell = cell.Parent.Parent // it puts each value in a list
 			}
-			if r.Addr == r.Object && cell.Field != nil && (cell.Parent == receiver || cell.Parent == receiver.Root) && isPutAgain(e, r) {
-				found := letGo{e.Root, cell.Field, r.Put.Within(e.At.Frame)}
-				check.Add(&all, found, func(o letGo) bool { return o.put.In == found.put.In })
+			if r.Addr != r.Object || cell.Field == nil || cell.Parent != receiver && cell.Parent != receiver.Root {
+				continue
+			}
+			found := letGo{method: e.Root, field: cell.Field, put: r.Put.Within(e.At.Frame), doubtful: r.Doubtful != nil}
+			if !slices.ContainsFunc(all, func(o letGo) bool { return o.put.In == found.put.In && o.again }) {
+				var puts bool
+				found.again, puts = isPutAgain(e, r)
+				found.guarded = !puts && e.Load(e.State, cell).Ref == r.Object
+				check.Add(&all, found, func(o letGo) bool { return o.put.In == found.put.In && o.again == found.again })
 			}
 		}
 	})
 	p.Audit(func(*check.Account) {
-		const remedy = "set it to nil at the Put and check for that, or use a sync.Once"
-		for _, closer := range all {
-			i := slices.IndexFunc(all, func(o letGo) bool { return o.field == closer.field && o.method.Short == "Read" })
-			switch name := closer.field.Name; {
-			case closer.method.Short != "Close":
-			case i >= 0:
-				fault := check.NewFault(finding.DoublePut, "field "+name+" is put here and again by Close, so two users can get it at once", remedy)
-				p.Report(fault, all[i].put, check.At("other Put", closer.put))
-			case closer.method.Offered:
-				problem := "each Close puts field " + name + ", and whoever has an io.Closer may close it twice, so two users can get it at once"
-				p.Report(check.NewFault(finding.DoublePut, problem, remedy), closer.put)
-			}
+		for _, first := range all {
+			first.audit(p, all)
 		}
 		all = nil
 	})
 }
 
+// audit reports a Put that a later call repeats.
+func (first letGo) audit(p *check.Pass, all []letGo) {
+	const remedy = "set it to nil at the Put and check for that, or use a sync.Once"
+	if !first.again {
+		return
+	}
+	name := first.field.Name
+	for _, next := range all {
+		if next.field != first.field || next.method.Func == first.method.Func || next.method.Receiver() != first.method.Receiver() {
+			continue
+		}
+		if first.endsBefore(next) || next.guarded && !first.method.Called {
+			problem := "field " + name + " is put here and again by " + next.method.Short + ", so two users can get it at once"
+			p.Report(check.NewFault(finding.DoublePut, problem, remedy), first.put, check.At("other Put", next.put))
+		} else if next.endsBefore(first) {
+			return // that is where it is reported
+		}
+	}
+	if first.method.Short == "Close" && first.method.Offered && !first.doubtful {
+		problem := "each Close puts field " + name + ", and whoever has an io.Closer may close it twice, so two users can get it at once"
+		p.Report(check.NewFault(finding.DoublePut, problem, remedy), first.put)
+	}
+}
+
+// endsBefore reports whether a Read puts a field that a Close then puts too.
+func (first letGo) endsBefore(next letGo) bool {
+	return first.method.Short == "Read" && next.method.Short == "Close" && first.again && next.again && !first.doubtful && !next.doubtful
+}
+
 // isPutAgain reports whether a second call of the traced function, which has
-// returned, puts a value once more.
-func isPutAgain(e interp.Step, r *interp.Release) (again bool) {
+// returned, puts a value once more for certain, and whether it may.
+func isPutAgain(e interp.Step, r *interp.Release) (again, may bool) {
 	var on interp.Events
 	list := r.Object.Parent.Array() // or the field, if it is in no list
 	on.Put.On(func(e interp.Step, put interp.Transfer) {
 		sameList := put.Given != nil && put.Given.Parent.Array() == list && e.Written(list) == nil
-		again = again || e.IsCertain() && (put.Given == r.Object || sameList)
+		if put.Given == r.Object || sameList {
+			again, may = again || e.IsCertain(), true
+		}
 	})
-	return r.Doubtful == nil && !e.Repeat(e.State, &on) && again
+	waited := e.Repeat(e.State, &on)
+	return again && !waited, may || waited
 }

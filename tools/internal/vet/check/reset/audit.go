@@ -192,7 +192,7 @@ func isPublic(path string) bool {
 // an otherwise thorough reset has left out.
 func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
 	f := a.FieldAt(e.loan.Type, e.Path)
-	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
+	if f == nil || left.Condition < check.Exposed && (h.Seen || left.Condition != check.Untouched) {
 		return false
 	}
 	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
@@ -217,7 +217,7 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 		left, _ := h.Cells.At(path)
 		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
 			handled++
-		} else if out && (field == f || habits.Assigned || habits.Updated || field.Exported() && !habits.Made) {
+		} else if out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
 			forgotten++
 		}
 	}

@@ -65,3 +65,20 @@ func (c *signalled) Close() error {
 func All() []io.Closer {
 	return []io.Closer{byValue{get()}, &flagIgnored{block: get()}, &flagHeeded{block: get()}, &signalled{get(), make(chan struct{})}}
 }
+
+type section flagIgnored
+
+func (s *section) Commit() error {
+	if s.closed {
+		return io.ErrClosedPipe
+	}
+	blocks.Put(s.block) // want double-put
+	return nil
+}
+
+func (s *section) Discard() {
+	if !s.closed {
+		s.closed = true
+		blocks.Put(s.block)
+	}
+}

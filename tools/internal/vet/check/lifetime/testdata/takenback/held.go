@@ -59,3 +59,39 @@ func (c *tidyChain) Close() error {
 	c.links = c.links[:0]
 	return nil
 }
+
+func AppendedToTheCallersScratch(scratch [][]byte) {
+	b := blocks.Get().(*[512]byte)
+	scratch = append(scratch, b[:])
+	blocks.Put(b)
+}
+
+type parcel struct {
+	sync.Mutex
+	size int
+}
+
+var parcels = sync.Pool{New: func() any { return new(parcel) }}
+
+type pipeline struct{ ordered, work chan *parcel }
+
+func (p *pipeline) SentToBothAndLocked() {
+	c := parcels.Get().(*parcel)
+	c.Lock()
+	p.ordered <- c
+	p.work <- c
+}
+
+func (p *pipeline) Deliver() {
+	for c := range p.ordered {
+		c.Lock()
+		c.Unlock()
+		parcels.Put(c)
+	}
+}
+
+func (p *pipeline) Drain() {
+	for c := range p.ordered {
+		parcels.Put(c)
+	}
+}

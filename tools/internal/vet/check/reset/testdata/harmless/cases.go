@@ -381,3 +381,28 @@ func StringCutToNothing(table map[string]int, path string) int {
 	}
 	return table[r.prefix]
 }
+
+type line []byte
+
+func (l *line) Reset() { *l = (*l)[:0] }
+
+var namedLines = sync.Pool{New: func() any { return new(line) }}
+
+func NamedSliceWithReset(w io.Writer) {
+	l := namedLines.Get().(*line)
+	*l = append(*l, "ping"...)
+	w.Write(*l)
+	l.Reset()
+	namedLines.Put(l)
+}
+
+var bitsets = sync.Pool{New: func() any { return new([8]uint64) }}
+
+func OnlyTheBitsInUseAreCleared(used []uint, seen uint) {
+	bits := bitsets.Get().(*[8]uint64)
+	defer bitsets.Put(bits)
+	for _, i := range used {
+		bits[i/64] &^= 1 << (i % 64)
+	}
+	bits[seen/64] |= 1 << (seen % 64)
+}

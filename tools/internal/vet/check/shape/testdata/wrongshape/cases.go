@@ -292,3 +292,28 @@ func SizeFromAnEarlierCall(size func() int, encode func([]byte)) {
 	encode(b[:n])
 	encodings.Put(&b) // want wrong-shape
 }
+
+var (
+	littles = sync.Pool{New: func() any { b := make([]byte, 64); return &b }}
+	greats  = sync.Pool{New: func() any { b := make([]byte, 4096); return &b }}
+)
+
+func giveBack(class int, b *[]byte) {
+	if class%2 == 0 {
+		littles.Put(b)
+	} else {
+		greats.Put(b)
+	}
+}
+
+func WrapperChoosesThePool(class int) {
+	pool := func() *[]byte {
+		if class%2 == 0 {
+			return littles.Get().(*[]byte)
+		}
+		return greats.Get().(*[]byte)
+	}
+	b := pool()
+	(*b)[0] = 1
+	giveBack(class, b)
+}
