@@ -192,7 +192,7 @@ func isPublic(path string) bool {
 // an otherwise thorough reset has left out.
 func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
 	f := a.FieldAt(e.loan.Type, e.Path)
-	if f == nil || left.Condition < check.Exposed && (h.Seen || left.Condition != check.Untouched) {
+	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
 		return false
 	}
 	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {

@@ -76,6 +76,9 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if !n.Stale() {
 		return
 	}
+	if get := n.Root.Loan; v.Ref != nil && v.Ref.Root == get.Home && v.Ref.Outside() && e.At.Frame == get.Get.Frame && kind != sketch.SliceOf {
+		c.lasts(n, "") // a setting of whatever holds the pool is the same for all users
+	}
 	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number
 	if counts && !v.Has(interp.Input) {
 		check.Add(&c.steps, step{n, e.At}, func(o step) bool { return o.at == e.At })

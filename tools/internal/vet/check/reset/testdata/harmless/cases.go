@@ -406,3 +406,29 @@ func OnlyTheBitsInUseAreCleared(used []uint, seen uint) {
 	}
 	bits[seen/64] |= 1 << (seen % 64)
 }
+
+type Call struct {
+	path   string
+	lookUp func(string) string
+}
+
+type Server struct {
+	LookUp func(string) string
+	calls  sync.Pool
+}
+
+func (c *Call) Value(key string) string { return c.lookUp(c.path + key) }
+func (c *Call) SetPath(path string)     { c.path = path }
+
+func (s *Server) SettingOfThePoolsHolder(handle func(*Call)) {
+	c, ok := s.calls.Get().(*Call)
+	if !ok {
+		c = new(Call)
+	}
+	if s.LookUp != nil {
+		c.lookUp = s.LookUp
+	}
+	handle(c)
+	c.path = ""
+	s.calls.Put(c)
+}
