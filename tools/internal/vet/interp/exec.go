@@ -59,10 +59,12 @@ func (e *execution) loop(outer *Scope, head, end int) {
 				emit(e.Tracer, e.on.Looped, s, at, e.reachable(s, s.values(b.Live), at.Frame))
 			}
 			e.sweep(s, b.Live, at)
+			// The next pass finds another node at the end of a list.
+			s.Released = minus(s.Released, func(r *Release) bool {
+				return r.Linked && r.Object.Outside() && r.Object.Parent.Link == Field && r.Put.Within(at.Frame) != nil && r.Put.Within(at.Frame).Scope == sc
+			})
 			for _, phi := range b.Phis() {
-				// A counter moves on, and so does a loop that reads a list's head anew.
-				v := s.regs[phi.Dst]
-				if phi.Kind == sketch.Number && v.Taint == nil || v.from != nil && v.from.Outside() && phi.Kind == sketch.Pointer && s.ReleaseOf(v.Ref) != nil {
+				if v := s.regs[phi.Dst]; phi.Kind == sketch.Number && v.Taint == nil {
 					s.regs[phi.Dst] = e.newRoot(Returned, at, Key{Name: "loop", N: int64(phi.Dst)}).symbol()
 				}
 			}

@@ -168,7 +168,7 @@ func (t *Tracer) take(s *State, ref PoolRef, v *Value, at *Site) {
 		t.watch(given, at)
 	}
 	emit(t, t.on.Took, s, at, Transfer{Pool: ref, Value: v, Type: typ, Owned: owned})
-	t.release(s, v, Release{Object: given, Put: at, Kind: ref.Kind}, owned...)
+	t.release(s, v, Release{Object: given, Put: at, Kind: ref.Kind, Linked: typ != nil && typ.Linked}, owned...)
 }
 
 // watch marks n as something that is put at a site.

@@ -67,6 +67,7 @@ type Release struct {
 	Recalled  bool           // the object stays with the path, and only what was carved from it goes
 	Tidied    bool           // it was sent to a consumer that may take it out of where it is stored
 	MayAnswer bool           // it may come back with an answer, and is forgotten when the path waits
+	Linked    bool           // it is a node of a list or a tree, whose shape is not followed
 	Silenced  bool
 	Doubtful  *Frame // it is forgotten when this returns
 	lock      *Site  // of a free list, the mutex that keeps others from it for now

@@ -275,6 +275,7 @@ func (p *Package) declare(pool *inventory.Pool) *Pool {
 		Sure: !pool.Borrowed && (!pool.Var.Exported() || !pool.Var.IsField() || len(pool.Literals) > 0),
 		New:  p.functions(pool.Values("New")), Reset: p.functions(pool.Values("Reset")),
 	}
+	d.Sure = d.Sure && (len(d.New) > 0 || len(pool.Others) == 0 || !pool.Many) // New may be set through a pointer to an element
 	for _, other := range p.inv.Pools {
 		if other.Borrowed && len(other.Assigned) > 0 && len(pool.Others) > 0 {
 			d.Sure = false // it may be set up through a pointer

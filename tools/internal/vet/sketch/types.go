@@ -83,6 +83,7 @@ type Type struct {
 	Buffer  bool  // *bytes.Buffer
 	Resets  bool  // it has a Reset method
 	Pins    bool  // its elements point to other objects
+	Linked  bool  // it points to a node of a list or a tree
 	Boxes   bool  // making an interface of it allocates
 
 	Standard bool // it is, or points to, a type that the table of models covers
@@ -132,7 +133,8 @@ func (p *Package) typeOf(t types.Type) *Type {
 			return pkg.Name()
 		}),
 		Kind: KindOf(t), Generic: IsGeneric(t), Resets: p.HasMethod(t, "Reset"), Boxes: boxes(t),
-		owner: p.pass.Pkg, source: t,
+		Linked: KindOf(t) == Pointer && hasField(t.Underlying(), inventory.StructOf(t), 2),
+		owner:  p.pass.Pkg, source: t,
 	}
 	d.Name = spellings.ReplaceAllStringFunc(d.Name, func(name string) string { return oneSpelling[name] })
 	if named := inventory.Named(t); named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg() != p.pass.Pkg {
@@ -232,4 +234,13 @@ func (p *Package) param(t types.Type) Param {
 		p.params[t] = a
 	}
 	return a
+}
+
+// hasField reports whether s, which may be nil, has a field of type t, or a struct
+// that does, down to some depth.
+func hasField(t types.Type, s *types.Struct, depth int) bool {
+	return s != nil && depth > 0 && slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool {
+		inner, _ := f.Type().Underlying().(*types.Struct)
+		return types.Identical(f.Type(), t) || hasField(t, inner, depth-1)
+	})
 }

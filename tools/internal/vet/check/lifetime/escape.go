@@ -99,7 +99,7 @@ func (w *watcher) checkStores(e interp.Step) {
 			}
 		case !isConnection(v.Stored):
 			e.Walk(v, interp.Owner, func(inner *interp.Value, _ *interp.Site) {
-				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && !isRemote(v.Stored, rel) && (!inner.Has(interp.Lent) || inner.Ref != rel.Object) {
+				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && !isRemote(v.Stored, rel) && (!inner.Has(interp.Lent) && !rel.Linked || inner.Ref != rel.Object) {
 					w.report(e, rel, w.escape("is stored here"), v.Stored)
 				}
 			})
@@ -108,7 +108,7 @@ func (w *watcher) checkStores(e interp.Step) {
 	for _, region := range e.Outside() {
 		sink := e.Root.InTest() && region.Root.Origin == interp.Global && region.Parent == region.Root // keeps a benchmark honest
 		detached := slices.ContainsFunc(e.Notes, func(o interp.Note) bool { return o.What == interp.Detached && region.Below(o.Node) })
-		scratch := region.Root.Origin == interp.Parameter && region.Parent == region.Root && isAppended(e.Written(region))
+		scratch := region.Root.Origin == interp.Parameter && region.Parent == region.Root && (isAppended(e.Written(region)) || isOuters(e, region))
 		if !sink && !detached && !scratch {
 			visit(e.Written(region))
 		}
@@ -121,6 +121,13 @@ func isAppended(content *interp.Value) bool {
 	return len(content.Parts) > 0 && !slices.ContainsFunc(content.Parts, func(p interp.Part) bool {
 		return p.Stored == nil || p.Stored.In.Call == nil || !p.Stored.In.Call.Builtin
 	})
+}
+
+// isOuters reports whether a region is a variable that a function literal has
+// captured, and has only resliced. What follows is for the outer function to show.
+func isOuters(e interp.Step, region *interp.Node) bool {
+	v := e.Written(region)
+	return region.Root.N >= int64(e.Root.Params) && v.Ref != nil && v.Ref.Root == region.Root
 }
 
 // plainSize is the size, in instructions, of a callee that plainly keeps what it stores.

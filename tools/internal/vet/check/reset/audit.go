@@ -71,7 +71,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	left, path := leftAt(h, e)
 	merges := e.Use == interp.Extends || e.Use == interp.Decodes
-	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes) {
+	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes || a.isPrefilled(e.Path)) {
 		return false
 	}
 	first, known := a.first(e.Path)
@@ -137,6 +137,12 @@ func (a audit) first(path string) (_ check.Cell, known bool) {
 		}
 	}
 	return check.Cell{}, false
+}
+
+// isPrefilled reports whether a path names the elements of something that New
+// fills, such as a map with a fixed set of keys.
+func (a audit) isPrefilled(path string) bool {
+	return strings.HasSuffix(path, "[]") && slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Cells[path].Condition == check.Dirty })
 }
 
 // habits returns the package's habits with the field that is exposed.

@@ -161,15 +161,15 @@ func EmptyResultSharesNothing(text string) []byte {
 	return copyOf(*b)
 }
 
-type pending struct{ byID map[int]*node }
+type pending struct{ byID map[int]*[512]byte }
 
 func (p *pending) DeletedFromAMapThatExists(id int) {
-	n := nodes.Get().(*node)
+	n := blocks.Get().(*[512]byte)
 	p.byID[id] = n
 	if p.byID != nil {
 		delete(p.byID, id)
 	}
-	nodes.Put(n)
+	blocks.Put(n)
 }
 
 type app struct{ result func([]byte) []byte }
@@ -244,4 +244,26 @@ func (q *queue) StoredFarDown() {
 	b := blocks.Get().(*[512]byte)
 	q.submit(b)
 	blocks.Put(b)
+}
+
+func (l *list) EachPassReadsTheHead() {
+	for l.head != nil {
+		n := l.head
+		l.remove(n)
+		*n = node{}
+		nodes.Put(n)
+	}
+}
+
+func ReleasedByALiteral(last bool) {
+	p := texts.Get().(*[]byte)
+	line := *p
+	release := func() {
+		line = line[:0]
+		*p = line
+		texts.Put(p)
+	}
+	if last {
+		release()
+	}
 }

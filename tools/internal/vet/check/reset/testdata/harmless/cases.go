@@ -432,3 +432,23 @@ func (s *Server) SettingOfThePoolsHolder(handle func(*Call)) {
 	c.path = ""
 	s.calls.Put(c)
 }
+
+var shards = sync.Pool{New: func() any {
+	m := make(map[int]int)
+	for i := range 16 {
+		m[i] = i + 1
+	}
+	return m
+}}
+
+func FixedSetOfKeys(sizes *[16]int) (total int) {
+	m := shards.Get().(map[int]int)
+	defer shards.Put(m)
+	for i, size := range sizes {
+		m[i] = size
+	}
+	for _, size := range m {
+		total += size
+	}
+	return total
+}

@@ -74,3 +74,16 @@ func SideBySide(n int) {
 	}
 	tablePool.Put(t)
 }
+
+var checksums [2]sync.Pool
+
+func checksumsOf(kind int) *sync.Pool { return &checksums[kind] }
+
+func init() {
+	checksumsOf(0).New = func() any { return new(uint32) }
+}
+
+func NewSetThroughACall() {
+	sum := checksumsOf(0).Get().(*uint32)
+	checksumsOf(0).Put(sum)
+}
