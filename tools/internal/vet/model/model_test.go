@@ -12,6 +12,7 @@ func TestOf(t *testing.T) {
 		{"bytes", "", "TrimSpace", Model{Unknown, Views | ReadsOnly, true}},
 		{"bytes", "Reader", "Len", Model{}}, // * does not span the dot
 		{"github.com/panjf2000/ants/v2", "Pool", "Submit", Model{Unknown, Spawns, true}},
+		{"github.com/valyala/fastjson", "Parser", "ParseBytes", Model{Unknown, ViewsSubject, true}},
 		{"example.com/m", "Form", "Submit", Model{}},
 		{"example.com/m", "", "Reset", Model{}},
 		{"example.com/m", "T", "Reset", Model{Unknown, Resets, false}},

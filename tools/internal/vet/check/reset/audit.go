@@ -185,7 +185,7 @@ func (a audit) neverCleaned(e exposure) bool {
 	case habits.Made && sketch.KindOf(f.Type()).Refers():
 		return false // it is a setting that all users share
 	default:
-		return habits.Assigned || isPublic(e.Path) && !habits.Made
+		return habits.Assigned || isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")
 	}
 }
 

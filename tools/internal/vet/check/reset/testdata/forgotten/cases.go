@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"sync"
+
+	"cases/forgotten/keeper"
 )
 
 type limited struct {
@@ -80,4 +82,17 @@ func (c *Config) Return(s *Stream) {
 	case c.streams <- s:
 	default:
 	}
+}
+
+type visit struct{ admin bool }
+
+var visits = keeper.New(func() any { return new(visit) })
+
+func BehindAnotherPackagesInterface(admin bool) bool {
+	v := visits.Get().(*visit) // want missing-reset
+	defer visits.Put(v)
+	if admin {
+		v.admin = true
+	}
+	return v.admin
 }

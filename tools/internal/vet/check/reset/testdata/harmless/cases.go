@@ -441,14 +441,9 @@ var shards = sync.Pool{New: func() any {
 	return m
 }}
 
-func FixedSetOfKeys(sizes *[16]int) (total int) {
+func FixedSetOfKeys(shard, other, size int) int {
 	m := shards.Get().(map[int]int)
 	defer shards.Put(m)
-	for i, size := range sizes {
-		m[i] = size
-	}
-	for _, size := range m {
-		total += size
-	}
-	return total
+	m[shard] = size
+	return m[other]
 }
