@@ -161,7 +161,7 @@ var table = map[string][]row{
 	"github.com/sourcegraph/conc":        {has(Spawns, "*.Go")},
 	"github.com/sourcegraph/conc/pool":   {has(Spawns, "*.Go")},
 	"github.com/valyala/fasthttp":        {has(ViewsSubject, "Request.Body Response.Body *.Peek *.PeekBytes")},
-	"github.com/valyala/fastjson": {has(ViewsSubject, "Parser.Parse* Arena.New* Value.Get Value.GetObject Value.Object Value.*StringBytes Object.Get")},
+	"github.com/valyala/fastjson":        {has(ViewsSubject, "Parser.Parse* Arena.New* Value.Get Value.GetObject Value.Object Value.*StringBytes Object.Get")},
 	"github.com/vmihailenco/msgpack":     codec,
 	"go.uber.org/zap":                    logger,
 	"go.yaml.in/yaml":                    codec,
