@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -209,7 +210,8 @@ func (p *Package) id(v *types.Var) string {
 	if v.Parent() == v.Pkg().Scope() {
 		return v.Pkg().Path() + "." + v.Name()
 	}
-	return fmt.Sprintf("%s.%s@%d", v.Pkg().Path(), v.Name(), p.pass.Fset.Position(v.Pos()).Line)
+	at := p.pass.Fset.Position(v.Pos())
+	return fmt.Sprintf("%s.%s@%s:%d", v.Pkg().Path(), v.Name(), filepath.Base(at.Filename), at.Line)
 }
 
 // Field describes v, which may be nil.

@@ -2,7 +2,6 @@ package reset
 
 import (
 	"cmp"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.Fn.InTest() {
 		return false // the last: a test may skip what every real user sets first
 	}
-	if a.isRaw(e) || slices.Contains(a.batches, e.Path) {
+	if a.isRaw(e) || a.isShared(e) || slices.Contains(a.batches, e.Path) {
 		return false
 	}
 	left, path := leftAt(h, e)
@@ -114,6 +113,22 @@ func (a audit) isRaw(e exposure) bool {
 	return dot == 0 && e.loan.Type != nil && e.loan.Type.Elem == sketch.SliceOf || holder != nil && sketch.KindOf(holder.Type()) == sketch.SliceOf
 }
 
+// isShared reports whether what is exposed lies behind a pointer to something that
+// holds a pool, such as a worker's way back to its owner.
+func (a audit) isShared(e exposure) bool {
+	for i, c := range e.Path {
+		if c != '.' || i == 0 {
+			continue
+		}
+		if f := a.FieldAt(e.loan.Type, e.Path[:i]); f != nil {
+			if p, ok := f.Type().Underlying().(*types.Pointer); ok && inventory.Contains(p.Elem()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // leftAt returns the cell of a handback that an exposure sees, and its path.
 func leftAt(h *check.Handback, e exposure) (check.Cell, string) {
 	left, path := h.Cells.At(e.Path)
@@ -155,77 +170,4 @@ func (a audit) alwaysSet(path string, left check.Cell) bool {
 		other, _ := h.Cells.At(path)
 		return !h.Made && other.Known != left.Known && other.Condition < check.Exposed
 	})
-}
-
-// sometimesCleaned reports whether any handback may have cleaned what an exposure finds.
-func (a audit) sometimesCleaned(e exposure) bool {
-	return slices.ContainsFunc(a.Handbacks, func(h *check.Handback) bool {
-		left, _ := h.Cells.At(e.Path)
-		unseen := left.Condition == check.Vague && e.Use != interp.Handout // for a handout, the package's habits tell
-		return !h.Made && (left.Condition == check.Clean || unseen || left.Condition == check.Constant && !h.Seen)
-	})
-}
-
-// neverCleaned reports whether, going by the whole package, the data that an
-// exposure finds is set by users and cleaned by nothing.
-func (a audit) neverCleaned(e exposure) bool {
-	if a.sometimesCleaned(e) {
-		return false
-	}
-	if e.Cell.Parent.IsBuffer() && e.Length || e.Use == interp.Extends && (e.Cell.Field == interp.StateField || e.Path == "") {
-		return true
-	}
-	switch f, habits := a.FieldAt(e.loan.Type, e.Path), a.habits(e); {
-	case f == nil, f.Pkg().Path() != a.Pkg.Path(), habits.Cleared, habits.Emptied:
-		return false
-	case e.Length:
-		return habits.Appended
-	case strings.HasSuffix(e.Path, "[]"):
-		return habits.Updated
-	case habits.Made && sketch.KindOf(f.Type()).Refers():
-		return false // it is a setting that all users share
-	default:
-		return habits.Assigned || isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")
-	}
-}
-
-// isPublic reports whether any package can set what is at a path.
-func isPublic(path string) bool {
-	return !slices.ContainsFunc(strings.Split(path, ".")[1:], func(name string) bool { return !token.IsExported(name) })
-}
-
-// isForgotten reports whether a field that goes out to unknown code is one that
-// an otherwise thorough reset has left out.
-func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
-	f := a.FieldAt(e.loan.Type, e.Path)
-	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
-		return false
-	}
-	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
-		return false // its users take it up again
-	}
-	if first := a.News; e.Length && len(first) > 0 && first[0].Cells[e.Path].Length.N > 0 {
-		return false // it is scratch space
-	}
-	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
-		return false
-	}
-	if habits := a.habits(e); !f.Exported() && sketch.KindOf(f.Type()) == sketch.Number && !habits.Given && !habits.Counted {
-		return false // a number that its methods work out is theirs to set before they read it
-	}
-	// The fields that are not exposed along with it were set on the Get side.
-	handled, forgotten := 0, 0
-	for field := range inventory.StructOf(a.Pkg.Source(e.loan.Type)).Fields() {
-		path := "." + field.Name()
-		out := slices.ContainsFunc(a.exposures, func(o exposure) bool {
-			return o.loan.Get == e.loan.Get && o.Use == interp.Handout && (o.Path == path || strings.HasPrefix(o.Path, path+".") || o.Path == path+"[]")
-		})
-		left, _ := h.Cells.At(path)
-		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
-			handled++
-		} else if out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
-			forgotten++
-		}
-	}
-	return handled >= 2*forgotten || forgotten == 1 && handled > 0
 }

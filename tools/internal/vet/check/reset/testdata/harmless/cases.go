@@ -447,3 +447,22 @@ func FixedSetOfKeys(shard, other, size int) int {
 	m[shard] = size
 	return m[other]
 }
+
+type crew struct {
+	spare sync.Pool
+	idle  []*worker
+}
+
+type worker struct{ crew *crew }
+
+func newCrew() *crew {
+	c := new(crew)
+	c.spare.New = func() any { return &worker{c} }
+	return c
+}
+
+func (c *crew) ListOfThePoolsHolder(other *worker) {
+	w := c.spare.Get().(*worker)
+	w.crew.idle = append(w.crew.idle, other)
+	c.spare.Put(w)
+}

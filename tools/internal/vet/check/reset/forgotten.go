@@ -1,0 +1,88 @@
+package reset
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// This file judges a field by what the whole package does with it, where no path
+// shows who sets it.
+
+// sometimesCleaned reports whether any handback may have cleaned what an exposure finds.
+func (a audit) sometimesCleaned(e exposure) bool {
+	return slices.ContainsFunc(a.Handbacks, func(h *check.Handback) bool {
+		left, _ := h.Cells.At(e.Path)
+		unseen := left.Condition == check.Vague && e.Use != interp.Handout // for a handout, the package's habits tell
+		return !h.Made && (left.Condition == check.Clean || unseen || left.Condition == check.Constant && !h.Seen)
+	})
+}
+
+// neverCleaned reports whether, going by the whole package, the data that an
+// exposure finds is set by users and cleaned by nothing.
+func (a audit) neverCleaned(e exposure) bool {
+	if a.sometimesCleaned(e) {
+		return false
+	}
+	if e.Cell.Parent.IsBuffer() && e.Length || e.Use == interp.Extends && (e.Cell.Field == interp.StateField || e.Path == "") {
+		return true
+	}
+	switch f, habits := a.FieldAt(e.loan.Type, e.Path), a.habits(e); {
+	case f == nil, f.Pkg().Path() != a.Pkg.Path(), habits.Cleared, habits.Emptied:
+		return false
+	case e.Length:
+		return habits.Appended
+	case strings.HasSuffix(e.Path, "[]"):
+		return habits.Updated
+	case habits.Made && sketch.KindOf(f.Type()).Refers():
+		return false // it is a setting that all users share
+	default:
+		return habits.Assigned || isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")
+	}
+}
+
+// isPublic reports whether any package can set what is at a path.
+func isPublic(path string) bool {
+	return !slices.ContainsFunc(strings.Split(path, ".")[1:], func(name string) bool { return !token.IsExported(name) })
+}
+
+// isForgotten reports whether a field that goes out to unknown code is one that
+// an otherwise thorough reset has left out.
+func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
+	f := a.FieldAt(e.loan.Type, e.Path)
+	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
+		return false
+	}
+	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
+		return false // its users take it up again
+	}
+	if first := a.News; e.Length && len(first) > 0 && first[0].Cells[e.Path].Length.N > 0 {
+		return false // it is scratch space
+	}
+	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
+		return false
+	}
+	if habits := a.habits(e); !f.Exported() && sketch.KindOf(f.Type()) == sketch.Number && !habits.Given && !habits.Counted {
+		return false // a number that its methods work out is theirs to set before they read it
+	}
+	// The fields that are not exposed along with it were set on the Get side.
+	handled, forgotten := 0, 0
+	for field := range inventory.StructOf(a.Pkg.Source(e.loan.Type)).Fields() {
+		path := "." + field.Name()
+		out := slices.ContainsFunc(a.exposures, func(o exposure) bool {
+			return o.loan.Get == e.loan.Get && o.Use == interp.Handout && (o.Path == path || strings.HasPrefix(o.Path, path+".") || o.Path == path+"[]")
+		})
+		left, _ := h.Cells.At(path)
+		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
+			handled++
+		} else if out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
+			forgotten++
+		}
+	}
+	return handled >= 2*forgotten || forgotten == 1 && handled > 0
+}
