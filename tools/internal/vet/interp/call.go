@@ -123,7 +123,8 @@ func (t *Tracer) worthFollowing(s *State, c *Call, fn *sketch.Func) bool {
 
 // inline runs a callee. If that cannot be done, it leaves s as it was.
 func (t *Tracer) inline(s *State, at *Site, fn *sketch.Func, args []*Value) (outcomes []outcome, ok bool) {
-	if t.efforts[fn] == notAtAll || t.spent[fn] > calleeSteps && fn.Size > tinySize && fn.Outer != t.Root.Outer || at.Depth >= maxDepth || len(args) != fn.Params+fn.Free {
+	hadItsTurn := t.spent[fn] > calleeSteps && fn.Size > tinySize && fn.Outer != t.Root.Outer
+	if t.efforts[fn] == notAtAll || hadItsTurn || at.Depth >= maxDepth || len(args) != fn.Params+fn.Free {
 		return nil, false
 	}
 	for caller := at; caller != nil; caller = caller.Call {

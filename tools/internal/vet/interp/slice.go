@@ -122,10 +122,12 @@ func (t *Tracer) element(s *State, x, i *Value, at *Site) *Value {
 // assignElement notes a store into a pooled array. It reports whether that is
 // part of a loop that clears the array, which then counts as done.
 func (t *Tracer) assignElement(s *State, array *Node, v *Value, at *Site) (cleared bool) {
-	if v.Taint != nil && v.Taint.Cell.Array() == array && v.Ref != nil && v.Ref.Root.Origin == Returned && !isMask(v.Ref.Root.Site) {
+	computed := v.Taint != nil && v.Ref != nil && v.Ref.Root.Origin == Returned
+	masked := computed && isMask(v.Ref.Root.Site)
+	if computed && !masked && v.Taint.Cell.Array() == array {
 		t.rely(s, v.Taint, Extends, at)
 	}
-	if at.loop().Frame != nil && (v.IsEmpty() || v.Taint != nil && v.Ref != nil && v.Ref.Root.Origin == Returned && isMask(v.Ref.Root.Site) || v.Known.IsInt && v.Known.N < 0) {
+	if at.loop().Frame != nil && (v.IsEmpty() || masked || v.Known.IsInt && v.Known.N < 0) {
 		t.wipe(s, array, at)
 		return true
 	}

@@ -25,11 +25,11 @@ type Habits struct {
 	Cut       bool // it is given an end, as in x[:n]
 	Tailed    bool // its end is taken, as in x[n:]
 	Assigned  bool // it is given a value that is not zero, outside a pool's New
-	Cleared   bool // it is given its zero value
+	Cleared   bool // it is given its zero value outside a literal, or it counts back down
 	Sizes     bool // it is a number that New sets, and that changes along with storage that New makes
 	Varies    bool // it is given something other than a constant, or its address is passed on
 	Changes   bool // it may be written after the value that holds it was made
-	Trusted   bool // some function reads it and does not write it
+	Trusted   bool // some function reads it and does not write it, or it is a count with a limit
 }
 
 // Habits returns the package's habits with a field, which may be nil.

@@ -99,7 +99,11 @@ func (w *watcher) checkStores(e interp.Step) {
 			}
 		case !isConnection(v.Stored):
 			e.Walk(v, interp.Owner, func(inner *interp.Value, _ *interp.Site) {
-				if rel := w.dangling(e, inner.Ref); rel != nil && !rel.Tidied && !isRemote(v.Stored, rel) && (!inner.Has(interp.Lent) && !rel.Linked || inner.Ref != rel.Object) {
+				rel := w.dangling(e, inner.Ref)
+				if rel == nil || rel.Tidied || isRemote(v.Stored, rel) {
+					return
+				}
+				if passing := inner.Ref == rel.Object && (inner.Has(interp.Lent) || rel.Linked); !passing {
 					w.report(e, rel, w.escape("is stored here"), v.Stored)
 				}
 			})

@@ -88,8 +88,11 @@ func (c *checker) note(e interp.Step, stale *interp.Taint, u interp.Use) {
 	}
 	// Deep in an object or in its methods, rules apply that are not known here.
 	deep := strings.Count(stale.Path, ".") > 2 || e.At.Depth-interp.Common(e.At, object.Root.Site).Depth > 2
-	if inElement := strings.Contains(stale.Path, "[]") && stale.Length; inElement || u != interp.Extends && (deep || stale.Table || e.Noted(interp.Assumed, object) != nil) {
+	if u != interp.Extends && (deep || stale.Table || e.Noted(interp.Assumed, object) != nil) {
 		return
+	}
+	if stale.Length && strings.Contains(stale.Path, "[]") {
+		return // the lists inside an array's elements are not told apart
 	}
 	loan := object.Root.Loan
 	check.Add(&c.notes.Of(loan.ID).exposures, exposure{interp.Reliance{Taint: stale, Use: u}, loan, e.At}, func(o exposure) bool {
