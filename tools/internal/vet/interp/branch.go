@@ -106,7 +106,7 @@ func (s *State) decide(f fact) (outcome, settled bool) {
 	if !f.less && isSentinel(f.a.sym) && f.b == (term{}) {
 		return !f.holds, true
 	}
-	if !f.less && (isUnique(f.a.sym) && f.b.sym != nil && f.b.sym.Outside() || isUnique(f.b.sym) && f.a.sym != nil && f.a.sym.Outside()) {
+	if !f.less && (isApart(f.a.sym, f.b.sym) || isApart(f.b.sym, f.a.sym)) {
 		return !f.holds, true
 	}
 	loA, hiA := s.bounds(f.a)
@@ -120,8 +120,11 @@ func (s *State) decide(f fact) (outcome, settled bool) {
 	return false, false
 }
 
-// isUnique reports whether n is what a Get returned, which nobody else had.
-func isUnique(n *Node) bool { return n != nil && n.Root.Origin == Pooled && n == n.Object() }
+// isApart reports whether got is what a Get returned, which nobody else had, and
+// other is from outside the traced function.
+func isApart(got, other *Node) bool {
+	return got != nil && other != nil && got.Root.Origin == Pooled && got == got.Object() && other.Outside()
+}
 
 // isSentinel reports whether n is the content of a package-level interface
 // variable, such as io.EOF, which is taken not to be nil.

@@ -61,7 +61,11 @@ func (e *execution) loop(outer *Scope, head, end int) {
 			e.sweep(s, b.Live, at)
 			// The next pass finds another node at the end of a list.
 			s.Released = minus(s.Released, func(r *Release) bool {
-				return r.Linked && r.Object.Outside() && r.Object.Parent.Link == Field && r.Put.Within(at.Frame) != nil && r.Put.Within(at.Frame).Scope == sc
+				if !r.Linked || !r.Object.Outside() || r.Object.Parent.Link != Field {
+					return false
+				}
+				put := r.Put.Within(at.Frame)
+				return put != nil && put.Scope == sc
 			})
 			for _, phi := range b.Phis() {
 				if v := s.regs[phi.Dst]; phi.Kind == sketch.Number && v.Taint == nil {

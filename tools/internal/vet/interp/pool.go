@@ -197,8 +197,10 @@ func (t *Tracer) release(s *State, v *Value, r Release, addrs ...*Node) {
 	if r.Doubtful, r.under = s.doubts(r.Put), s.doubt; r.Kind == inventory.List {
 		r.lock = s.lock
 	}
-	if v.guess != nil && (r.Doubtful == nil || r.Doubtful.Depth < Common(v.guess, r.Put).Depth) {
-		r.Doubtful = Common(v.guess, r.Put)
+	if v.guess != nil {
+		if f := Common(v.guess, r.Put); r.Doubtful == nil || r.Doubtful.Depth < f.Depth {
+			r.Doubtful = f
+		}
 	}
 	for _, r.Addr = range addrs {
 		s.Released = plus(s.Released, new(r))

@@ -167,7 +167,7 @@ func (t *Tracer) synchronize(s *State) {
 // stored in a region.
 func (t *Tracer) disown(s *State, region *Node) {
 	for _, p := range s.heap[region].Parts {
-		if t.matters(s, p.Value) && !p.Has(Owner) {
+		if !p.Has(Owner) && t.matters(s, p.Value) {
 			s.heap[region] = s.heap[region].with(p.Key, p.marked(Owner))
 		}
 	}

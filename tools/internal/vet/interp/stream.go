@@ -115,10 +115,11 @@ func (t *Tracer) afterReset(s *State, c *Call, fn *sketch.Func) {
 		return
 	}
 	n := c.Args[0].Ref
-	if t.Load(s, n).Length != nil {
+	content := t.Load(s, n)
+	if content.Length != nil {
 		return // it is a slice, of which all is known
 	}
-	content := t.Load(s, n).with(Key{Link: Field, Name: StateField.Name}, zero)
+	content = content.with(Key{Link: Field, Name: StateField.Name}, zero)
 	if loan := n.Root.Loan; fn.Pkg != t.pkg.Path() && (loan == nil || loan.Decl.Pkg != fn.Pkg) && !content.Known.Zero {
 		content.Ref = t.changed(n, c.At).Ref
 	}

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -56,6 +57,7 @@ func (p *Package) habitsOf(field *types.Var) *Habits {
 // or one that New calls.
 func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 	read := make(map[*types.Var]bool) // false once written
+	usesPool := sync.OnceValue(func() bool { return p.usesPool(fn) })
 	for instr := range instrs(fn) {
 		switch in := instr.(type) {
 		case *ssa.Store:
@@ -65,7 +67,7 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 			if field := addressedField(in.Addr); field != nil {
 				// A flag that is tested and then set is relied on all the same.
 				read[field] = read[field] && KindOf(field.Type()) == Bool
-				p.learnStore(field, in, maker)
+				p.learnStore(field, in, maker, usesPool)
 			} else if elem, ok := in.Addr.(*ssa.IndexAddr); ok && isZero(in.Val) && loadedField(elem.X) != nil {
 				p.habitsOf(loadedField(elem.X)).Wiped = true
 			}
@@ -86,8 +88,10 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 		case *ssa.Slice:
 			if field := loadedField(in.X); field != nil {
 				h := p.habitsOf(field)
-				h.Recycled, h.Emptied = h.Recycled || isEmptied(in) && (field.Exported() || !isOnlyStored(in)), h.Emptied || isEmptied(in)
-				h.Truncated = h.Truncated || isEmptied(in)
+				if isEmptied(in) {
+					h.Emptied, h.Truncated = true, true
+					h.Recycled = h.Recycled || field.Exported() || !isOnlyStored(in)
+				}
 				h.Cut, h.Tailed = h.Cut || in.High != nil, h.Tailed || in.High == nil
 			}
 		case *ssa.BinOp:
@@ -164,7 +168,7 @@ func (p *Package) learnAtomic(h *Habits, call *ssa.CallCommon) {
 	}
 }
 
-func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
+func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, usesPool func() bool) {
 	h := p.habitsOf(field)
 	h.Varies = h.Varies || !isA[*ssa.Const](store.Val)
 	literal := isA[*ssa.Alloc](store.Addr.(*ssa.FieldAddr).X)
@@ -190,7 +194,7 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool) {
 	if maker {
 		h.Recycled, h.Made = h.Recycled || isFresh(store.Val), true
 	} else if literal {
-		h.Made = h.Made || p.usesPool(store.Parent()) // after a Get that missed
+		h.Made = h.Made || usesPool() // after a Get that missed
 	} else if store.Val != holderOf(store.Addr) {
 		h.Assigned = true
 		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)

@@ -26,8 +26,8 @@ func (p *Package) isPassedOn(v ssa.Value) bool {
 		case *ssa.MakeInterface:
 			passed = passed || p.isPassedOn(ref)
 		case *ssa.Call:
+			chosen := ref.Call.StaticCallee() == nil && !isA[*ssa.Builtin](ref.Call.Value)
 			for i, arg := range ref.Call.Args {
-				chosen := ref.Call.StaticCallee() == nil && !isA[*ssa.Builtin](ref.Call.Value)
 				passed = passed || arg == v && (chosen || p.passesOn(&ref.Call, i) || p.modelOf(&ref.Call).Has(model.HoldsAll) && p.isPassedOn(ref))
 			}
 		}

@@ -156,13 +156,13 @@ func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, 
 	if isFarFetched(at, rel.Put) || isProbe(fault, at, rel) || e.Excludes(rel, at) {
 		return
 	}
-	f := meeting(at, rel.Put)
-	if get := rel.Object.Root.Site; f.Depth > 0 && !f.Fn.Literal() && get != nil && get.Within(f) != nil && isSelfContained(f, f.Call.Frame) {
+	f, get := meeting(at, rel.Put), rel.Object.Root.Site
+	if f.Depth > 0 && !f.Fn.Literal() && get != nil && get.Within(f) != nil && isSelfContained(f, f.Call.Frame) {
 		return // f is traced by itself too, and more closely
 	}
 	put := rel.Put.Shown(f)
 	fault.Cause = put.In
-	if get := rel.Object.Root.Site; get != nil && get.Call != nil && isSelfContained(interp.Common(get, rel.Put), f) {
+	if get != nil && get.Call != nil && isSelfContained(interp.Common(get, rel.Put), f) {
 		fault.Cause, fault.Indirect = rel.Put.Shown(interp.Common(get, rel.Put)).In, true
 	}
 	ends := w.terms.Put

@@ -48,8 +48,8 @@ type letGo struct {
 	field    *sketch.Field
 	put      *interp.Site
 	again    bool // another call would put it again
-	doubtful bool // the path is under a flag that may rule out the second call
 	guarded  bool // it would not, though the field is left as it is
+	doubtful bool // the path is under a flag that may rule out the second call
 }
 
 // watchClosers finds values that put a field again when they are closed: after

@@ -64,10 +64,11 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	if first := a.News; e.Length && len(first) > 0 && first[0].Cells[e.Path].Length.N > 0 {
 		return false // it is scratch space
 	}
-	if !a.neverCleaned(e) || !f.Exported() && !a.habits(e).Trusted {
+	own := a.Pkg.Habits(f)
+	if !a.neverCleaned(e) || !f.Exported() && !own.Trusted {
 		return false
 	}
-	if habits := a.habits(e); !f.Exported() && sketch.KindOf(f.Type()) == sketch.Number && !habits.Given && !habits.Counted {
+	if !f.Exported() && sketch.KindOf(f.Type()) == sketch.Number && !own.Given && !own.Counted {
 		return false // a number that its methods work out is theirs to set before they read it
 	}
 	// The fields that are not exposed along with it were set on the Get side.

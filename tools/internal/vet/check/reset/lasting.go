@@ -58,15 +58,18 @@ func (c *checker) flush(e interp.Step, x *interp.Value) {
 		return
 	}
 	if test := e.Noted(interp.Sized, x.Ref); test != nil && test.Rules(e.At) && test.Repeats() == 0 {
-		check.Add(&c.notes.Of(x.Ref.Root.Loan.ID).batches, x.Ref.Path(), func(o string) bool { return o == x.Ref.Path() })
+		addPath(&c.notes.Of(x.Ref.Root.Loan.ID).batches, x.Ref.Path())
 	}
 }
 
 func (c *checker) lasts(n *interp.Node, suffix string) {
 	if n.Stale() {
-		path := n.Path() + suffix
-		check.Add(&c.notes.Of(n.Root.Loan.ID).lasting, path, func(o string) bool { return o == path })
+		addPath(&c.notes.Of(n.Root.Loan.ID).lasting, n.Path()+suffix)
 	}
+}
+
+func addPath(paths *[]string, path string) {
+	check.Add(paths, path, func(o string) bool { return o == path })
 }
 
 // store spots a function that looks at a field, and then sets it up or brings it

@@ -41,7 +41,7 @@ type checker struct {
 type notes struct {
 	exposures []exposure
 	lasting   []string // the paths that are meant to last
-	batches   []string // those of them that all users add to
+	batches   []string // the paths of lists that all users add to
 }
 
 // An exposure is one use of what a Get found.
