@@ -137,7 +137,7 @@ func (sv *surveyor) classify(v *interp.Value, addr *interp.Node) Cell {
 		c.Condition = Constant
 	case v.Has(interp.HandedOut):
 		c.Condition = Exposed
-	case addr != nil && addr.Field != nil && addr.Field.Kind == sketch.Bool && sv.Failed(v):
+	case addr != nil && addr.Field != nil && addr.Field.Kind == sketch.Bool && sv.Failed(v) && (v.Ref == nil || !v.Ref.Stale()):
 		c.Condition, c.Known = Constant, interp.Literal{IsInt: true, N: 1} // the path has found it to be true
 	case v.Ref != nil && v.Ref.Root.Origin == interp.Global && v.Length == nil && (addr == nil || addr.Field == nil):
 		c.Condition = Vague // a copy of a package's variable, which serves as a pattern

@@ -76,6 +76,14 @@ func testOf(v *Value) *test {
 	return nil
 }
 
+// ComparedToConst returns the symbol that a bool compares with a constant, or nil.
+func (v *Value) ComparedToConst() *Node {
+	if test := testOf(v); test != nil && test.b.sym == nil {
+		return test.a.sym
+	}
+	return nil
+}
+
 func not(v *Value) *Value {
 	result := &Value{Marks: v.Marks & (counter | guessed), Taint: v.Taint}
 	if test := testOf(v); test != nil {
@@ -214,14 +222,15 @@ func (t *Tracer) branch(s *State, cond *Value, at *Site) (yes, no *State) {
 	return yes, no
 }
 
-func (s *State) assumeNonNil(v *Value) {
-	if f := (fact{a: term{sym: v.Ref}}); !slices.Contains(s.facts, f) {
-		s.facts = plus(s.facts, f)
+// learn adds a fact. Past maxFacts, the oldest goes.
+func (s *State) learn(f fact) {
+	if !slices.Contains(s.facts, f) {
+		s.facts = plus(s.facts[max(0, len(s.facts)-maxFacts):], f)
 	}
 }
 
 func (s *State) assume(f fact, test *test, at *Site) {
-	s.facts = plus(s.facts[max(0, len(s.facts)-maxFacts):], f)
+	s.learn(f)
 	// If the pool cleans a flag, what that flag guards is never reached.
 	for _, v := range []*Value{test.x, test.y} {
 		if v.Taint == nil || v.Taint.Cell.Field != nil && v.Taint.Cell.Field.Recycled && v.Measures == nil {

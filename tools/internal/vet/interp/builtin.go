@@ -1,6 +1,10 @@
 package interp
 
-import "github.com/repool/repool/tools/internal/vet/sketch"
+import (
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
 
 func (t *Tracer) builtin(s *State, c *Call) *Value {
 	at, args := c.At, c.Args
@@ -33,7 +37,10 @@ func (t *Tracer) builtin(s *State, c *Call) *Value {
 	case "delete":
 		t.delete(s, args[0], args[1], at)
 	case "recover":
-		return zero // no path that panics is followed
+		// No path that panics is followed. But what a handler does after its own Put is a fault on any.
+		if !slices.ContainsFunc(s.Released, func(r *Release) bool { return r.Put.Within(at.Frame) != nil }) {
+			return zero
+		}
 	case "close":
 		t.use(s, args[0], at)
 	case "min":

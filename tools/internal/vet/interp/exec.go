@@ -69,7 +69,7 @@ func (e *execution) loop(outer *Scope, head, end int) {
 			})
 			for _, phi := range b.Phis() {
 				if v := s.regs[phi.Dst]; phi.Kind == sketch.Number && v.Taint == nil {
-					s.regs[phi.Dst] = e.newRoot(Returned, at, Key{Name: "loop", N: int64(phi.Dst)}).symbol()
+					s.regs[phi.Dst] = e.newRoot(Returned, at, Key{Name: loopName, N: int64(phi.Dst)}).symbol()
 				}
 			}
 		}
@@ -79,6 +79,11 @@ func (e *execution) loop(outer *Scope, head, end int) {
 	}
 	e.waiting[head] = nil
 }
+
+// loopName names the numbers that a loop carries into its later passes.
+const loopName = "loop"
+
+func isLoopCounter(v *Value) bool { return v.Ref != nil && v.Ref.Root.Name == loopName }
 
 // block runs the states that wait at block i. Again says that they have come
 // round a loop to it.

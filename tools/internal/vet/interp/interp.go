@@ -189,7 +189,7 @@ func (t *Tracer) aside(on *Events, run func()) (waited bool) {
 func (t *Tracer) Repeat(s *State, on *Events) (waited bool) {
 	s = s.clone()
 	s.caution = caution{}
-	return t.aside(on, func() { t.exec(&Scope{Frame: &Frame{Fn: t.Root.Func}}, s, t.Params) })
+	return t.aside(on, func() { t.exec(&Scope{Frame: t.enter(nil, t.Root.Func).Frame}, s, t.Params) })
 }
 
 // leave ends a path that returns from the traced function.

@@ -35,7 +35,8 @@ func (t *Tracer) update(s *State, m, k, v *Value, at *Site) {
 	if m.Ref == nil {
 		return
 	}
-	if s.assumeNonNil(m); m.Ref.Outside() {
+	s.learn(fact{a: term{sym: m.Ref}}) // it is not nil
+	if m.Ref.Outside() {
 		emit(t, t.on.Kept, s, at, v)
 	}
 	entry := indexKey(k, at)
@@ -47,6 +48,9 @@ func (t *Tracer) update(s *State, m, k, v *Value, at *Site) {
 		emit(t, t.on.Consumed, s, at, k)
 	}
 	emit(t, t.on.Updated, s, at, Write{m.Ref, v})
+	if object != nil && at.Repeats() > 0 && !at.outruns(object) && isLoopCounter(k) {
+		t.store(s, m.Ref, t.changed(m.Ref, at)) // every user sets the same keys
+	}
 	stored := func(v *Value) *Value { return v.but(func(v *Value) { v.Stored = at }) }
 	content := t.Load(s, m.Ref).with(entry, stored(v).marked(Filled))
 	if k.IsWatched() && k.Length != nil { // a string that shares pooled bytes

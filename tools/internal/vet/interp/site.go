@@ -125,7 +125,7 @@ func Common(a, b *Site) *Frame {
 func Precedes(a, b *Site) bool {
 	f := Common(a, b)
 	a, b = a.Within(f), b.Within(f)
-	return b != nil && a != b && a.In.Line <= b.In.Line
+	return a != b && a.In.Line <= b.In.Line
 }
 
 // Shown returns the site that stands for at in the source of f: the call that

@@ -22,7 +22,7 @@ type Habits struct {
 	Wiped     bool // its elements are set to zero
 	Made      bool // a pool's New sets it, or what stands in for that
 	Updated   bool // entries are added to it
-	Appended  bool // it grows by append
+	Appended  bool // it grows by append, and not merely by a zero that makes room
 	Cut       bool // it is given an end, as in x[:n]
 	Tailed    bool // its end is taken, as in x[n:]
 	Assigned  bool // it is given a value that is not zero, outside a pool's New
@@ -187,7 +187,7 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 		}
 		h.Given = true
 	case *ssa.Call:
-		if _, ok := v.Call.Value.(*ssa.Builtin); ok && v.Call.Value.Name() == "append" {
+		if _, ok := v.Call.Value.(*ssa.Builtin); ok && v.Call.Value.Name() == "append" && !isZero(onlyElement(v.Call.Args[1])) {
 			h.Appended = true
 		}
 	}

@@ -93,6 +93,7 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		p.findImplementations(fn)
 	}
 	p.findQueues()
+	p.findFuncVars(all)
 
 	makers := make(map[*ssa.Function]bool)
 	for _, pool := range inv.Pools {
@@ -112,7 +113,6 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 			}
 		}
 	}
-	p.findFuncVars(all)
 	return p
 }
 

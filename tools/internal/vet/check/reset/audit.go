@@ -113,20 +113,25 @@ func (a audit) isRaw(e exposure) bool {
 	return dot == 0 && e.loan.Type != nil && e.loan.Type.Elem == sketch.SliceOf || holder != nil && sketch.KindOf(holder.Type()) == sketch.SliceOf
 }
 
-// isShared reports whether what is exposed lies behind a pointer to something that
-// holds a pool, such as a worker's way back to its owner.
+// isShared reports whether what is exposed lies behind a pointer that all users
+// share: one that New does not make, or one to something that holds a pool.
 func (a audit) isShared(e exposure) bool {
 	for i, c := range e.Path {
 		if c != '.' || i == 0 {
 			continue
 		}
 		if f := a.FieldAt(e.loan.Type, e.Path[:i]); f != nil {
-			if p, ok := f.Type().Underlying().(*types.Pointer); ok && inventory.Contains(p.Elem()) {
+			if p, ok := f.Type().Underlying().(*types.Pointer); ok && (inventory.Contains(p.Elem()) || a.isPreset(e.Path[:i])) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isPreset reports whether New points a path at something that it has not made.
+func (a audit) isPreset(path string) bool {
+	return slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Cells[path].Foreign })
 }
 
 // leftAt returns the cell of a handback that an exposure sees, and its path.

@@ -39,7 +39,7 @@ func (a audit) neverCleaned(e exposure) bool {
 		return habits.Appended
 	case strings.HasSuffix(e.Path, "[]"):
 		return habits.Updated
-	case habits.Made && sketch.KindOf(f.Type()).Refers():
+	case (habits.Made || a.isPreset(e.Path)) && sketch.KindOf(f.Type()).Refers():
 		return false // it is a setting that all users share
 	default:
 		return habits.Assigned || isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")

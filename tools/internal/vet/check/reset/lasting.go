@@ -1,6 +1,8 @@
 package reset
 
 import (
+	"slices"
+
 	"github.com/repool/repool/tools/internal/vet/check"
 	"github.com/repool/repool/tools/internal/vet/interp"
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -8,14 +10,19 @@ import (
 
 // This file spots state that is meant to last from one user to the next.
 
-// A step is an addition to a number that a Get found.
+// A step is what a site does with a cell, such as adding to a number that a Get found.
 type step struct {
 	cell *interp.Node
 	at   *interp.Site
 }
 
 func (c *checker) watchLasting() {
-	c.Began.On(func(interp.Step, sketch.Root) { c.steps = nil })
+	c.Began.On(func(interp.Step, sketch.Root) { c.steps, c.choices = nil, nil })
+	c.Branched.On(func(e interp.Step, cond *interp.Value) {
+		if n := cond.ComparedToConst(); n != nil && n.Outside() {
+			check.Add(&c.choices, step{n, e.At}, func(o step) bool { return o.at == e.At })
+		}
+	})
 	c.Stored.On(c.store)
 	c.Wiped.On(func(e interp.Step, array *interp.Node) {
 		c.lasts(array, "[]")
@@ -79,8 +86,14 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if !n.Stale() {
 		return
 	}
-	if get := n.Root.Loan; v.Ref != nil && v.Ref.Root == get.Home && v.Ref.Outside() && e.At.Frame == get.Get.Frame && kind != sketch.SliceOf {
-		c.lasts(n, "") // a setting of whatever holds the pool is the same for all users
+	// A setting of whatever holds the pool is the same for all users, and so is what it decides.
+	get := n.Root.Loan
+	copies := v.Ref != nil && v.Ref.Root == get.Home && v.Ref.Outside() && kind != sketch.SliceOf
+	decides := func(choice step) bool {
+		return choice.cell.Root == get.Home && choice.at.Rules(e.At) && choice.at.Frame == e.At.Frame && interp.Precedes(get.Get, choice.at)
+	}
+	if e.At.Frame == get.Get.Frame && (copies || slices.ContainsFunc(c.choices, decides)) {
+		c.lasts(n, "")
 	}
 	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number
 	if counts && !v.Has(interp.Input) {

@@ -34,7 +34,10 @@ import (
 type checker struct {
 	*check.Pass
 	notes check.Notes[notes]
-	steps []step // in the traced function
+
+	// In the traced function.
+	steps   []step
+	choices []step // the branches on what outlives it
 }
 
 // The notes on a pool.
