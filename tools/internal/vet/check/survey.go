@@ -30,6 +30,7 @@ type Cell struct {
 	Length, Capacity interp.Literal
 	Marks            interp.Mark
 	Foreign          bool         // it refers to storage that is not the object's own
+	Borrowed         bool         // that is a slice which other packages have passed in, and may keep
 	At               *interp.Site // where it was written
 }
 
@@ -151,6 +152,9 @@ func (sv *surveyor) classify(v *interp.Value, addr *interp.Node) Cell {
 		c.Condition = Clean // new storage; what is in it is described apart
 	default:
 		c.Condition, c.Foreign = Dirty, !own
+	}
+	if root := sv.Root; v.Ref != nil && root.Exported && !root.InTest() && !v.Has(interp.Clipped) && !sv.IsNil(v) {
+		c.Borrowed = slices.ContainsFunc(sv.Params, func(p *interp.Value) bool { return p.Ref == v.Ref.Whole() })
 	}
 	return c
 }

@@ -119,6 +119,7 @@ func (t *Tracer) containerCall(s *State, c *Call) {
 		if c.Op == model.Insert {
 			t.assign(s, &Value{Ref: t.Child(subject.Ref, Key{Link: Element, N: int64(i), at: c.At})}, arg, c.At)
 		} else {
+			emit(t, t.on.Passed, s, c.At, arg)
 			t.forget(s, arg, c.At, 0)
 		}
 	}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/sketch"
@@ -84,6 +85,16 @@ func (t *Tracer) newSites(sc *Scope, b *sketch.Block, instrs []sketch.Instr) []S
 		sites[i] = Site{sc, &instrs[i], b, t.newID(), t.newSites(sc, b, instrs[i].Cases)}
 	}
 	return sites
+}
+
+// SiteAt returns a site that is on no path, and only names a place in a function.
+func SiteAt(fn *sketch.Func, pos token.Pos) *Site {
+	for _, b := range fn.Blocks {
+		if i := slices.IndexFunc(b.Instrs, func(in sketch.Instr) bool { return in.Pos() == pos }); i >= 0 {
+			return &Site{Scope: &Scope{Frame: &Frame{Fn: fn}}, In: &b.Instrs[i]}
+		}
+	}
+	return nil
 }
 
 // loop returns the scope of the innermost loop that repeats the site, which may

@@ -34,6 +34,8 @@ func (t *Tracer) stream(s *State, c *Call, i int) bool {
 			role = asWriter
 		} else if c.Has(model.Reads | model.Peeks) {
 			role = AsReader
+		} else if !c.Std && c.Virtual {
+			return false // it may do anything
 		}
 	case receiver && c.Virtual && c.Has(model.Writes):
 		role = asWriter
@@ -65,7 +67,9 @@ func (t *Tracer) flow(s *State, c *Call, v *Value, role string, resets, open boo
 	}
 	held := s.held(v)
 	for _, p := range held {
-		t.flow(s, c, p.Value, p.Key.Name, false, open, depth+1)
+		if p.Key.Name != AsReader || !c.Has(model.Closes) { // a reader has nothing to finish
+			t.flow(s, c, p.Value, p.Key.Name, false, open, depth+1)
+		}
 	}
 	if typ != nil && typ.Kind != sketch.Interface && !typ.Standard {
 		t.flowOwn(s, c, v, typ, role)

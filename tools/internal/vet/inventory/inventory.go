@@ -300,6 +300,24 @@ func (inv *Inventory) defineFrom(p *Pool, constructor inspector.Cursor, depth in
 	}
 }
 
+// Origin returns the local variable in which p is set up, if that is all that p is ever
+// given. Otherwise it returns p.
+func (inv *Inventory) Origin(p *Pool) *Pool {
+	if len(p.Sources) != 1 || len(p.Assigned) > 0 || p.Var.Exported() {
+		return p
+	}
+	source := p.Sources[0]
+	if address, ok := source.(*ast.UnaryExpr); ok {
+		source = address.X
+	}
+	if id, ok := source.(*ast.Ident); ok {
+		if v, ok := inv.info.Uses[id].(*types.Var); ok && v.Kind() == types.LocalVar && inv.byVar[v] != nil {
+			return inv.byVar[v]
+		}
+	}
+	return p
+}
+
 // Returns lists the return statements of a function, without those of the
 // function literals in it.
 func Returns(fn inspector.Cursor) []*ast.ReturnStmt {

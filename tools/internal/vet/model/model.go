@@ -105,11 +105,12 @@ const (
 	Bounded   // it writes little, whatever they are
 
 	// Of the receiver, a stream.
-	Resets // it empties it, and connects it to the arguments
-	Writes // data goes in
-	Peeks  // data is looked at
-	Reads  // data comes out
-	Pours  // all of the data comes out, unless there is an error
+	Resets   // it empties it, and connects it to the arguments
+	Writes   // data goes in
+	Peeks    // data is looked at
+	Reads    // data comes out
+	Pours    // all of the data comes out, unless there is an error
+	Collects // data goes in, and stays until a Reset
 	Flushes
 	Empties // nothing is left in it
 	Closes

@@ -132,7 +132,7 @@ var table = map[string][]row{
 	},
 	"sort":    {has(ReadsOnly, "*")},
 	"strconv": {has(Bounded, "Itoa Format*")},
-	"strings": {is(Clone, "Clone"), has(Views, "Trim* Split* Fields* Cut* Lines ToLower ToUpper Replace*"), has(ReadsOnly, "* *.Reset")},
+	"strings": {is(Clone, "Clone"), has(Views, "Trim* Split* Fields* Cut* Lines ToLower ToUpper Replace*"), has(ReadsOnly, "* *.Reset"), has(Collects, "Builder.Write*"), has(Peeks, "Builder.Len Builder.Cap Builder.String")},
 	"sync": {
 		is(Get, "Pool.Get"), is(Put, "Pool.Put"), is(Lock, "*Mutex.Lock"), is(Unlock, "*Mutex.*"),
 		is(Insert, "Map.Store Map.LoadOrStore Map.Swap"), is(Remove, "Map.*Delete Map.Clear"), is(Search, "Map.*"),

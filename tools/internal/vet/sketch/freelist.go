@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -62,6 +63,9 @@ func (p *Package) ConsumerOf(send *Instr) (found *Consumer) {
 	return found
 }
 
+// oneOfMany ends the home of what is an element there, as a size class is.
+const oneOfMany = "[]"
+
 // home names the field, variable or named type that a channel or a slice
 // belongs to, or returns "".
 func (p *Package) home(v ssa.Value) string {
@@ -72,10 +76,14 @@ func (p *Package) home(v ssa.Value) string {
 	case *ssa.ChangeType:
 		return p.home(v.X)
 	case *ssa.UnOp:
-		if field := loadedField(v); field != nil {
-			return p.id(field)
-		} else if global, ok := v.X.(*ssa.Global); ok {
-			return global.String()
+		return p.home(v.X)
+	case *ssa.IndexAddr:
+		if all := p.home(v.X); all != "" {
+			return all + oneOfMany
+		}
+	case *ssa.FieldAddr, *ssa.Global:
+		if variable := variableAt(v); variable != nil {
+			return p.id(variable)
 		}
 	}
 	return ""
@@ -250,6 +258,9 @@ func onlyElement(v ssa.Value) ssa.Value {
 // listCall returns the Get from a free list or, with a value, the Put to it.
 func (l *lowering) listCall(list, given ssa.Value) Instr {
 	home := l.home(list)
+	if strings.HasSuffix(home, oneOfMany) {
+		l.pools[home] = &Pool{ID: home, Name: "the pool", Many: true}
+	}
 	l.fn.Consts = append(l.fn.Consts, Atom{Global: &Field{Name: home + " list", ID: home}})
 	in := Instr{Op: Invoke, Args: []Reg{Reg(-len(l.fn.Consts))}, Call: &Call{Pool: inventory.List}}
 	if given != nil {

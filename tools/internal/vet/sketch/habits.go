@@ -13,24 +13,25 @@ import (
 
 // Habits are what a package as a whole does with one struct field.
 type Habits struct {
-	Recycled  bool // the storage that it refers to is emptied in place, or made by a pool's New
-	Emptied   bool // that storage is emptied in place
-	Truncated bool // by x[:0]
-	Given     bool // it is set to a parameter, or to a constant other than zero
-	Counted   bool // it is added to
-	Limited   bool // it is compared with a limit
-	Wiped     bool // its elements are set to zero
-	Made      bool // a pool's New sets it, or what stands in for that
-	Updated   bool // entries are added to it
-	Appended  bool // it grows by append, and not merely by a zero that makes room
-	Cut       bool // it is given an end, as in x[:n]
-	Tailed    bool // its end is taken, as in x[n:]
-	Assigned  bool // it is given a value that is not zero, outside a pool's New
-	Cleared   bool // it is given its zero value outside a literal, or it counts back down
-	Sizes     bool // it is a number that New sets, and that changes along with storage that New makes
-	Varies    bool // it is given something other than a constant, or its address is passed on
-	Changes   bool // it may be written after the value that holds it was made
-	Trusted   bool // some function reads it and does not write it, or it is a count with a limit
+	Recycled    bool // the storage that it refers to is emptied in place, or made by a pool's New
+	Emptied     bool // that storage is emptied in place
+	Truncated   bool // by x[:0]
+	Given       bool // it is set to what isGiven, other than zero
+	Counted     bool // it is added to
+	Limited     bool // it is compared with a limit
+	Wiped       bool // its elements are set to zero
+	Made        bool // a pool's New sets it, or what stands in for that
+	Updated     bool // entries are added to it
+	Appended    bool // it grows by append, and not merely by a zero that makes room
+	Cut         bool // it is given an end, as in x[:n]
+	Tailed      bool // its end is taken, as in x[n:]
+	Assigned    bool // it is given a value that is not zero, outside a pool's New
+	Cleared     bool // it is given its zero value outside a literal, or it counts back down
+	Overwritten bool // a whole value that holds it is replaced
+	Sizes       bool // it is a number that New sets, and that changes along with storage that New makes
+	Varies      bool // it is given something other than a constant, or its address is passed on
+	Changes     bool // it may be written after the value that holds it was made
+	Trusted     bool // some function reads it and does not write it, or it is a count with a limit
 }
 
 // Habits returns the package's habits with a field, which may be nil.
@@ -72,6 +73,9 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				p.habitsOf(loadedField(elem.X)).Wiped = true
 			}
 		case *ssa.FieldAddr:
+			if field := addressedField(in); field != nil && !p.inTest(fn.Pos()) {
+				p.accesses[field] = append(p.accesses[field], in)
+			}
 			if field := addressedField(in); field != nil && slices.ContainsFunc(*in.Referrers(), func(ref ssa.Instruction) bool {
 				store, ok := ref.(*ssa.Store)
 				_, load := ref.(*ssa.UnOp)
@@ -103,7 +107,7 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				p.habitsOf(field).Updated = true
 			}
 		case ssa.CallInstruction:
-			p.learnCall(in.Common())
+			p.learnCall(in.Common(), maker)
 		}
 	}
 	for field, only := range read {
@@ -117,13 +121,14 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 func (p *Package) learnOverwrite(t types.Type) {
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		for f := range s.Fields() {
-			p.habitsOf(f.Origin()).Cleared = true
+			h := p.habitsOf(f.Origin())
+			h.Cleared, h.Overwritten = true, true
 			p.learnOverwrite(f.Type())
 		}
 	}
 }
 
-func (p *Package) learnCall(call *ssa.CallCommon) {
+func (p *Package) learnCall(call *ssa.CallCommon, maker bool) {
 	if field := loadedField(call.Value); call.IsInvoke() && field != nil && call.Method.Name() == "Reset" {
 		p.habitsOf(field).Emptied = true
 	}
@@ -131,7 +136,7 @@ func (p *Package) learnCall(call *ssa.CallCommon) {
 		return
 	}
 	if field := addressedField(call.Args[0]); field != nil {
-		p.learnAtomic(p.habitsOf(field), call)
+		p.learnAtomic(p.habitsOf(field), call, maker)
 	}
 	arg := call.Args[0]
 	if slice, ok := arg.(*ssa.Slice); ok {
@@ -155,12 +160,14 @@ func (p *Package) learnCall(call *ssa.CallCommon) {
 }
 
 // learnAtomic notes a call whose first argument is the address of a field.
-func (p *Package) learnAtomic(h *Habits, call *ssa.CallCommon) {
+func (p *Package) learnAtomic(h *Habits, call *ssa.CallCommon, maker bool) {
 	h.Varies = true
 	switch op := p.modelOf(call).Op; {
 	case op == model.AtomicLoad:
 		h.Trusted = true
 	case op != model.AtomicStore && op != model.AtomicSwap: // a count that goes up and down needs no reset
+	case maker:
+		h.Made = true
 	case isZero(call.Args[len(call.Args)-1]):
 		h.Cleared = true
 	default:
@@ -172,11 +179,8 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 	h := p.habitsOf(field)
 	h.Varies = h.Varies || !isA[*ssa.Const](store.Val)
 	literal := isA[*ssa.Alloc](store.Addr.(*ssa.FieldAddr).X)
+	h.Given = h.Given || !maker && !literal && !isZero(store.Val) && isGiven(store.Val)
 	switch v := store.Val.(type) {
-	case *ssa.Parameter:
-		h.Given = true
-	case *ssa.Convert:
-		h.Given = h.Given || isA[*ssa.Parameter](v.X)
 	case *ssa.BinOp:
 		h.Counted = h.Counted || v.Op == token.ADD && loadedField(v.X) == field
 		h.Cleared = h.Cleared || v.Op == token.SUB && loadedField(v.X) == field // it goes up and down
@@ -185,11 +189,8 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 			h.Cleared = h.Cleared || !literal
 			return
 		}
-		h.Given = true
 	case *ssa.Call:
-		if _, ok := v.Call.Value.(*ssa.Builtin); ok && v.Call.Value.Name() == "append" && !isZero(onlyElement(v.Call.Args[1])) {
-			h.Appended = true
-		}
+		h.Appended = h.Appended || isAppend(v)
 	}
 	if maker {
 		h.Recycled, h.Made = h.Recycled || isFresh(store.Val), true
@@ -199,6 +200,28 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 		h.Assigned = true
 		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)
 	}
+}
+
+// isGiven reports whether v is a constant, a decision, an error or what a caller has supplied, rather
+// than something that its function has worked out.
+func isGiven(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Parameter, *ssa.FreeVar, *ssa.Const, *ssa.Alloc:
+		return true
+	case *ssa.BinOp:
+		return KindOf(v.Type()) == Bool
+	case *ssa.Convert:
+		return isGiven(v.X)
+	case *ssa.ChangeType:
+		return isGiven(v.X)
+	case *ssa.MakeInterface:
+		return isGiven(v.X)
+	case *ssa.TypeAssert:
+		return isGiven(v.X)
+	case *ssa.UnOp:
+		return isA[*ssa.FreeVar](v.X) || isA[*ssa.Alloc](v.X)
+	}
+	return types.Identical(v.Type(), errorType)
 }
 
 // renewsStorage reports whether an instruction replaces storage that New makes.

@@ -37,15 +37,17 @@ type Package struct {
 	imported map[types.Object]*Fact
 
 	summaries       map[string][]Alias            // by the name of a sketch
+	called          map[string]bool               // likewise: code other than tests mentions it. Roots fills it in
 	passedOn        map[ssa.Value]bool            // see isPassedOn
 	lists           map[string]bool               // the homes of free lists
 	implementations map[*types.Named][]types.Type // of interfaces, outside tests
 
-	habits map[*types.Var]*Habits
-	fields map[*types.Var]*Field
-	types  map[types.Type]*Type
-	params map[types.Type]Param
-	models map[*types.Func]model.Model
+	accesses map[*types.Var][]*ssa.FieldAddr // outside tests
+	habits   map[*types.Var]*Habits
+	fields   map[*types.Var]*Field
+	types    map[types.Type]*Type
+	params   map[types.Type]Param
+	models   map[*types.Func]model.Model
 }
 
 // Build prepares the package of a pass for sketching.
@@ -58,6 +60,8 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		funcs:    make(map[string]*Func),
 		pools:    make(map[string]*Pool),
 		imported: make(map[types.Object]*Fact),
+		called:   make(map[string]bool),
+		accesses: make(map[*types.Var][]*ssa.FieldAddr),
 		habits:   make(map[*types.Var]*Habits),
 		fields:   make(map[*types.Var]*Field),
 		types:    make(map[types.Type]*Type),
@@ -271,9 +275,10 @@ func (p *Package) localPool(alloc *ssa.Alloc) *Field {
 }
 
 // declare records what the declaration of one of the package's pools says.
-func (p *Package) declare(pool *inventory.Pool) *Pool {
+func (p *Package) declare(holder *inventory.Pool) *Pool {
+	pool := p.inv.Origin(holder)
 	d := &Pool{
-		ID: p.id(pool.Var), Name: pool.Var.Name(), Pkg: p.Path(), Many: pool.Many,
+		ID: p.id(holder.Var), Name: holder.Var.Name(), Pkg: p.Path(), Many: pool.Many,
 		Sure: !pool.Borrowed && (!pool.Var.Exported() || !pool.Var.IsField() || len(pool.Literals) > 0),
 		New:  p.functions(pool.Values("New")), Reset: p.functions(pool.Values("Reset")),
 	}
@@ -288,7 +293,7 @@ func (p *Package) declare(pool *inventory.Pool) *Pool {
 		d.Dirty = c == nil || !atomOf(c).Zero
 		d.Sure = d.Sure && c != nil
 	}
-	if pool.Var.Pkg() == p.pass.Pkg {
+	if holder.Var.Pkg() == p.pass.Pkg {
 		p.pools[d.ID] = d
 	}
 	return d

@@ -48,13 +48,12 @@ type Root struct {
 func (p *Package) Roots() iter.Seq[Root] {
 	return func(yield func(Root) bool) {
 		callees := make(map[*ssa.Function][]*ssa.Function)
-		called := make(map[string]bool)
 		for _, fn := range p.decls {
 			test := p.inTest(fn.Pos())
 			for callee := range p.mentions(fn) {
 				callees[fn] = append(callees[fn], callee)
 				if name := p.refer(callee); !test {
-					called[name] = true
+					p.called[name] = true
 				}
 			}
 		}
@@ -77,8 +76,7 @@ func (p *Package) Roots() iter.Seq[Root] {
 				worth = worth || p.funcs[name] != nil && p.funcs[name].Open
 			}
 			exported := fn.Object() != nil && fn.Object().Exported()
-			anywhere := func(string) bool { return true }
-			return !worth || yield(Root{p.Func(p.name(fn)), exported, p.implements(fn, model.Standard), called[p.name(fn)] && !p.implements(fn, anywhere)})
+			return !worth || yield(Root{p.Func(p.name(fn)), exported, p.implements(fn, model.Standard), p.called[p.name(fn)] && !p.implements(fn, anywhere)})
 		}
 		for _, fn := range p.decls {
 			if !visit(fn) {
@@ -87,6 +85,8 @@ func (p *Package) Roots() iter.Seq[Root] {
 		}
 	}
 }
+
+func anywhere(string) bool { return true }
 
 // usesPool reports whether fn makes a pool, or uses a pool or a lease.
 func (p *Package) usesPool(fn *ssa.Function) bool {

@@ -35,6 +35,7 @@ func Check(p *check.Pass) {
 		Twice:   "two users can get it at once",
 	})
 	watchClosers(p)
+	watchBorrowed(p)
 	p.Audit(func(a *check.Account) { auditSharing(p, a) })
 }
 

@@ -43,6 +43,9 @@ func (c *checker) auditExposures(account *check.Account) {
 			clashes = append(clashes, clash{e, a.Handbacks[i]})
 		}
 	}
+	if len(clashes) == 0 {
+		a.reportGrowth()
+	}
 	for _, x := range clashes {
 		// What most callers of a function get wrong is that function's to do.
 		callers := count(a.Gets, func(get *interp.Site) bool { return get.In == x.loan.Get.In && get.Call != nil && !get.InTest() })
@@ -65,7 +68,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.Fn.InTest() {
 		return false // the last: a test may skip what every real user sets first
 	}
-	if a.isRaw(e) || a.isShared(e) || slices.Contains(a.batches, e.Path) {
+	if a.isRaw(e) || a.isShared(e) || a.isSeeded(e.Path) || slices.Contains(a.batches, e.Path) {
 		return false
 	}
 	left, path := leftAt(h, e)
@@ -157,6 +160,12 @@ func (a audit) first(path string) (_ check.Cell, known bool) {
 		}
 	}
 	return check.Cell{}, false
+}
+
+// isSeeded reports whether New starts a number off at no fixed value, as it does the
+// state of a random generator.
+func (a audit) isSeeded(path string) bool {
+	return slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Cells[path].Has(interp.Input | interp.Neutral) })
 }
 
 // isPrefilled reports whether a path names the elements of something that New

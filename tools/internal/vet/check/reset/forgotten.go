@@ -41,8 +41,10 @@ func (a audit) neverCleaned(e exposure) bool {
 		return habits.Updated
 	case (habits.Made || a.isPreset(e.Path)) && sketch.KindOf(f.Type()).Refers():
 		return false // it is a setting that all users share
+	case habits.Assigned:
+		return habits.Given || habits.Counted // what its methods work out is theirs to set before they read it
 	default:
-		return habits.Assigned || isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")
+		return isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")
 	}
 }
 
@@ -67,9 +69,6 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	own := a.Pkg.Habits(f)
 	if !a.neverCleaned(e) || !f.Exported() && !own.Trusted {
 		return false
-	}
-	if !f.Exported() && sketch.KindOf(f.Type()) == sketch.Number && !own.Given && !own.Counted {
-		return false // a number that its methods work out is theirs to set before they read it
 	}
 	// The fields that are not exposed along with it were set on the Get side.
 	handled, forgotten := 0, 0

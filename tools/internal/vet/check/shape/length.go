@@ -67,6 +67,7 @@ func (c *checker) auditLengths(a *check.Account) {
 			fault := check.NewFault(finding.WrongShape, "", "restore its length before Put, or check its size after Get")
 			switch left, changed := h.Cells[d.path]; {
 			case !check.SameType(h.Type, d.loan.Type):
+			case made.Cells != nil && first.Condition <= check.Clean && !first.Has(interp.NonNil): // a new value has no slice either
 			case changed && (!a.Many || left.Has(interp.Cut|interp.Advanced) && d.size == nil) && d.refuses(left, first) != "":
 				fault.Problem = "this puts back a slice " + d.refuses(left, first)
 			case !changed && h.From != nil:

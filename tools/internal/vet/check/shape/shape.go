@@ -131,7 +131,7 @@ func (c *checker) auditTypes(a *check.Account) {
 			c.Report(check.NewFault(finding.WrongShape, pool.Name+" has no New, so Get returns nil when it is empty and this assertion panics", "set New, or use the comma-ok form"), at, get)
 		}
 		for _, put := range notes.supplies {
-			shared := put.instance != as.loan.Instance || a.Many || len(pool.New) > 1 || as.checked || as.nilChecked
+			shared := put.instance != as.loan.Instance || a.Many || len(pool.New) > 1 || as.checked
 			related := strings.HasPrefix(put.instance, as.loan.Instance) || strings.HasPrefix(as.loan.Instance, put.instance)
 			isNews := slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Type != nil && n.Type.Name == put.typ.Name })
 			if as.checked && put.at.Fn.InTest() {

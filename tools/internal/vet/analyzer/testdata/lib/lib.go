@@ -85,7 +85,7 @@ type Printer struct{ depth int }
 
 var printers = sync.Pool{New: func() any { return new(Printer) }}
 
-func NewPrinter() *Printer { return printers.Get().(*Printer) }
+func NewPrinter() *Printer { return printers.Get().(*Printer) } // want missing-reset
 
 func (p *Printer) Open(step int, indent func(int)) {
 	indent(p.depth)

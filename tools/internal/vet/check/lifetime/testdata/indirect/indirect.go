@@ -2,6 +2,9 @@
 package indirect
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"log"
 	"sync"
 )
@@ -41,4 +44,91 @@ func PutOnlyAfterAPanic(handle func([]byte)) {
 	}()
 	handle(f.data)
 	frames.Put(f)
+}
+
+func CapturedByARange(all *sync.Map) {
+	f := frames.Get().(*frame)
+	data := f.data
+	frames.Put(f)
+	all.Range(func(_, w any) bool { // want use-after-put
+		w.(io.Writer).Write(data)
+		return true
+	})
+}
+
+var classes [8]chan []byte
+
+func take(class int) []byte {
+	select {
+	case b := <-classes[class]:
+		return b
+	default:
+		return make([]byte, 64<<class)
+	}
+}
+
+func give(class int, b []byte) {
+	select {
+	case classes[class] <- b:
+	default:
+	}
+}
+
+func FromOneOfManyChannels(r io.Reader) []byte {
+	b := take(3)
+	defer give(3, b)
+	n, _ := r.Read(b)
+	return b[:n] // want escape
+}
+
+type coder struct{ buf []byte }
+
+var coders, decoders = sync.Pool{New: func() any { return new(coder) }}, sync.Pool{New: func() any { return new(coder) }}
+
+func Encode(w io.Writer, text string) {
+	c := coders.Get().(*coder)
+	c.buf = append(c.buf[:0], text...)
+	w.Write(c.buf)
+	coders.Put(c)
+}
+
+func LeavesItsCallersSlice(w io.Writer, data []byte) {
+	c := coders.Get().(*coder)
+	c.buf = data
+	w.Write(c.buf)
+	coders.Put(c) // want escape
+}
+
+func TakesItOutAgain(w io.Writer, data []byte) {
+	c := coders.Get().(*coder)
+	own := c.buf
+	c.buf = data
+	w.Write(c.buf)
+	c.buf = own
+	coders.Put(c)
+}
+
+func NobodyWritesThere(w io.Writer, data []byte) {
+	c := decoders.Get().(*coder)
+	c.buf = data
+	w.Write(c.buf)
+	decoders.Put(c)
+}
+
+var texts = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func closeReader(r *gzip.Reader) { r.Close() }
+
+func ClosingAReaderLeavesItsSourceAlone(r *gzip.Reader, fresh bool, data []byte) {
+	b := texts.Get().(*bytes.Buffer)
+	b.Reset()
+	b.Write(data)
+	if fresh {
+		r, _ = gzip.NewReader(b)
+	} else {
+		r.Reset(b)
+	}
+	defer closeReader(r)
+	defer texts.Put(b)
+	io.Copy(io.Discard, r)
 }

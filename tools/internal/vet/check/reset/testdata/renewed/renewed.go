@@ -165,3 +165,56 @@ func (w *Waiter) Free() {
 	w.rounds = 0
 	waiters.Put(w)
 }
+
+type generator struct{ state uint64 }
+
+var generators = sync.Pool{New: func() any { return &generator{uint64(time.Now().UnixNano())} }}
+
+func (g *generator) next() uint64 {
+	g.state += 0x9e3779b9
+	return g.state
+}
+
+func SeededByNew() uint64 {
+	g := generators.Get().(*generator)
+	defer generators.Put(g)
+	return g.next()
+}
+
+type Request struct {
+	path  string
+	query any
+}
+
+var requests = sync.Pool{New: func() any { return new(Request) }}
+
+func (r *Request) Bind(fresh func() any) { r.query = fresh() }
+
+func (r *Request) Query() any { return r.query }
+
+func WorkedOutByItsMethods(path string) *Request {
+	r := requests.Get().(*Request)
+	r.path = path
+	return r
+}
+
+func (r *Request) Free() {
+	r.path = ""
+	requests.Put(r)
+}
+
+type Buffer interface {
+	io.Writer
+	Reset()
+	Free()
+}
+
+var buffers sync.Pool
+
+func CleanedByAMethodOfItsOwn(p []byte) {
+	if b, ok := buffers.Get().(Buffer); ok {
+		b.Write(p)
+		b.Free()
+		buffers.Put(b)
+	}
+}

@@ -1,0 +1,57 @@
+package reset
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// reportGrowth reports the first field that users add to and that nothing ever
+// empties. That takes no path: whoever comes next finds what all before have added.
+func (a audit) reportGrowth() {
+	i := slices.IndexFunc(a.Handbacks, func(h *check.Handback) bool { return !h.Made && h.Type != nil && !h.Put.InTest() })
+	if i < 0 || len(a.Gets) == 0 {
+		return
+	}
+	h := a.Handbacks[i]
+	path, growth := a.findGrowth(a.Pkg.Source(h.Type), "")
+	if growth == nil {
+		return
+	}
+	problem := "nothing resets field " + path[1:] + ", so each user finds what those before have left in it"
+	fault := check.NewFault(finding.MissingReset, problem, "reset it before every Put, or after every Get")
+	get, put := a.Local(a.Gets[0]), a.Local(h.Put)
+	at := get
+	if slices.ContainsFunc(h.Cells.Paths(), h.Cleans) {
+		at = put
+	}
+	a.Report(fault, at, check.At("Get", get), check.At("written", interp.SiteAt(growth.Fn, growth.Pos)), check.At("Put", put))
+}
+
+// findGrowth looks through the struct at a path, and those that are inside it.
+func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
+	st := inventory.StructOf(t)
+	if st == nil {
+		return "", nil
+	}
+	handedOut := slices.ContainsFunc(a.exposures, func(e exposure) bool { return e.Use == interp.Handout })
+	for f := range st.Fields() {
+		path := at + "." + f.Name()
+		lasts := slices.ContainsFunc(slices.Concat(a.lasting, a.batches), func(p string) bool { return strings.TrimSuffix(p, "[]") == path })
+		if growth := a.Pkg.Growth(f); growth != nil && (growth.Called || handedOut) && !lasts && !a.isSeeded(path) {
+			return path, growth
+		}
+		if sketch.KindOf(f.Type()) == sketch.Struct && strings.Count(path, ".") < 3 {
+			if path, growth := a.findGrowth(f.Type(), path); growth != nil {
+				return path, growth
+			}
+		}
+	}
+	return "", nil
+}

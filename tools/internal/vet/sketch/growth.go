@@ -1,0 +1,166 @@
+package sketch
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/repool/repool/tools/internal/vet/model"
+)
+
+// An effect is what instructions do with a field.
+type effect uint8
+
+const (
+	reads    effect = 1 << iota
+	adds            // to what is there, or raises a flag
+	replaces        // or may do so
+)
+
+// A Growth is a place that adds to a field, or raises it if it is a flag.
+type Growth struct {
+	Fn     *Func
+	Pos    token.Pos
+	Called bool // by the package itself
+}
+
+// Growth returns where the package adds to one of its fields, if something reads the
+// field and nothing that the package runs ever takes that back. Otherwise it returns
+// nil, as it does if a function adds to what it may itself get or put: its paths tell more.
+func (p *Package) Growth(field *types.Var) (found *Growth) {
+	if field.Pkg() != p.pass.Pkg || p.Habits(field).Overwritten {
+		return nil
+	}
+	var all effect
+	for _, addr := range p.accesses[field.Origin()] {
+		fn := addr.Parent()
+		called := p.called[p.name(fn)] || p.implements(fn, anywhere)
+		if obj, ok := fn.Object().(*types.Func); ok && p.model(obj).Has(model.Resets) && len(fn.Params) == 1 && !called {
+			continue // it would clean the field
+		}
+		for _, ref := range *addr.Referrers() {
+			e := p.effectOn(addr, ref)
+			if all |= e; e&adds != 0 && p.mayGetOrPut(holderOf(addr)) {
+				return nil
+			} else if e&adds != 0 && (found == nil || called && !found.Called) {
+				found = &Growth{p.Func(p.name(fn)), addr.Pos(), called}
+			}
+		}
+	}
+	if all != reads|adds {
+		return nil
+	}
+	return found
+}
+
+// mayGetOrPut reports whether the function of v may get that from a pool, or put it.
+func (p *Package) mayGetOrPut(v ssa.Value) bool {
+	boxes := func(instr ssa.Instruction) bool {
+		_, ok := instr.(*ssa.MakeInterface)
+		return ok
+	}
+	return v.Parent() != nil && p.usesPool(v.Parent()) && (!isA[*ssa.Parameter](v) || slices.ContainsFunc(*v.Referrers(), boxes))
+}
+
+// effectOn returns what an instruction does with the field at addr.
+func (p *Package) effectOn(addr *ssa.FieldAddr, instr ssa.Instruction) (all effect) {
+	field := addressedField(addr)
+	switch in := instr.(type) {
+	case *ssa.Store:
+		switch {
+		case in.Addr != addr:
+		case isA[*ssa.Alloc](holderOf(addr)), isA[*ssa.Call](holderOf(addr)) && isTrue(in.Val), isFresh(in.Val) && isTested(field, in.Block(), token.EQL):
+			return 0 // it is being made
+		case isTrue(in.Val), p.extends(in.Val, field) && !isTested(field, in.Block(), token.EQL, token.LSS, token.LEQ, token.GTR, token.GEQ): // or else it is given room
+			return adds
+		}
+	case *ssa.UnOp:
+		for _, ref := range *in.Referrers() {
+			if result, ok := ref.(ssa.Value); ok && p.extends(result, field) && isOnlyStored(result) {
+				continue
+			} else if kind := KindOf(in.Type()); kind == Map || kind == Pointer {
+				all |= p.effectThrough(in, ref)
+			} else {
+				all |= reads // it is a copy
+			}
+		}
+		return all
+	case *ssa.Call:
+		return p.effectThrough(addr, in)
+	}
+	return replaces
+}
+
+// effectThrough returns what an instruction does with what v refers to.
+func (p *Package) effectThrough(v ssa.Value, instr ssa.Instruction) effect {
+	switch in := instr.(type) {
+	case *ssa.Lookup, *ssa.Range, *ssa.BinOp:
+		return reads
+	case *ssa.MapUpdate:
+		// Filling in what a lookup missed is a cache.
+		if in.Map == v && !slices.ContainsFunc(slices.Collect(instrs(in.Parent())), func(other ssa.Instruction) bool {
+			lookup, ok := other.(*ssa.Lookup)
+			return ok && loadedField(lookup.X) == loadedField(v)
+		}) {
+			return adds
+		}
+	case *ssa.Call:
+		m, args := p.modelOf(&in.Call), in.Call.Args
+		switch {
+		case len(args) == 0 || args[0] != v:
+		case m.Op == model.BufferWrite, m.Op == model.AtomicStore && isTrue(args[1]), m.Listed && m.Has(model.Collects):
+			return adds
+		case slices.Contains(readers, m.Op), m.Listed && m.Has(model.Peeks), in.Call.Value.Name() == "len":
+			return reads
+		}
+	}
+	return replaces
+}
+
+var readers = []model.Op{model.AtomicLoad, model.BufferLen, model.BufferCap, model.BufferGrow, model.BufferBytes, model.BufferString}
+
+// extends reports whether v is what was in a field, and more.
+func (p *Package) extends(v ssa.Value, field *types.Var) bool {
+	var old ssa.Value
+	switch v := v.(type) {
+	case *ssa.BinOp:
+		if v.Op == token.ADD || v.Op == token.OR {
+			old = v.X
+		}
+	case *ssa.Call:
+		if isAppend(v) || p.modelOf(&v.Call).Has(model.Appends) && len(v.Call.Args) > 0 {
+			old = v.Call.Args[0]
+		} else if callee, ok := v.Call.Value.(*ssa.Function); ok {
+			for _, a := range p.aliases(callee) {
+				if a.Appends && !a.Cuts && a.Path == nil {
+					old = v.Call.Args[a.Arg]
+				}
+			}
+		}
+	}
+	return old != nil && (loadedField(old) == field || p.extends(old, field))
+}
+
+// isAppend reports whether a call appends something other than a zero, which only makes room.
+func isAppend(call *ssa.Call) bool {
+	return isA[*ssa.Builtin](call.Call.Value) && call.Call.Value.Name() == "append" && !isZero(onlyElement(call.Call.Args[1]))
+}
+
+func isTrue(v ssa.Value) bool { return isA[*ssa.Const](v) && KindOf(v.Type()) == Bool && !isZero(v) }
+
+// isTested reports whether a block is entered by a comparison of a slice or a map in
+// a field, or of its length.
+func isTested(field *types.Var, b *ssa.BasicBlock, by ...token.Token) bool {
+	is := func(v ssa.Value) bool {
+		if call, ok := v.(*ssa.Call); ok && call.Call.Value.Name() == "len" && isA[*ssa.Builtin](call.Call.Value) {
+			v = call.Call.Args[0]
+		}
+		return loadedField(v) == field && !KindOf(field.Type()).Scalar()
+	}
+	return len(b.Preds) == 1 && slices.ContainsFunc(b.Preds[0].Instrs, func(instr ssa.Instruction) bool {
+		test, ok := instr.(*ssa.BinOp)
+		return ok && slices.Contains(by, test.Op) && (is(test.X) || is(test.Y))
+	})
+}
