@@ -30,7 +30,7 @@ type Cell struct {
 	Length, Capacity interp.Literal
 	Marks            interp.Mark
 	Foreign          bool         // it refers to storage that is not the object's own
-	Borrowed         bool         // that is a slice which other packages have passed in, and may keep
+	Borrowed         *interp.Node // that storage, if other packages have passed it in
 	At               *interp.Site // where it was written
 }
 
@@ -153,8 +153,8 @@ func (sv *surveyor) classify(v *interp.Value, addr *interp.Node) Cell {
 	default:
 		c.Condition, c.Foreign = Dirty, !own
 	}
-	if root := sv.Root; v.Ref != nil && root.Exported && !root.InTest() && !v.Has(interp.Clipped) && !sv.IsNil(v) {
-		c.Borrowed = slices.ContainsFunc(sv.Params, func(p *interp.Value) bool { return p.Ref == v.Ref.Whole() })
+	if v.Ref != nil && v.Ref.Whole().IsArgument() && sv.Root.Exported && !sv.Root.InTest() && !v.Has(interp.Clipped) && !sv.IsNil(v) {
+		c.Borrowed = v.Ref.Whole()
 	}
 	return c
 }

@@ -198,6 +198,9 @@ func (n *Node) Stale() bool { return n.Root.Origin == Pooled && !n.Vague && !n.R
 // Outside reports whether n outlives the traced function whatever that does.
 func (n *Node) Outside() bool { return n.Root.Origin == Parameter || n.Root.Origin == Global }
 
+// IsArgument reports whether n is what a parameter of the traced function refers to.
+func (n *Node) IsArgument() bool { return n.Root.Origin == Parameter && n.Parent == n.Root }
+
 // Path names n inside its pooled object, such as ".header.keys[]". All the
 // elements of an array have one name.
 func (n *Node) Path() string {

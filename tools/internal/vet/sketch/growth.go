@@ -71,9 +71,9 @@ func (p *Package) effectOn(addr *ssa.FieldAddr, instr ssa.Instruction) (all effe
 	case *ssa.Store:
 		switch {
 		case in.Addr != addr:
-		case isA[*ssa.Alloc](holderOf(addr)), isA[*ssa.Call](holderOf(addr)) && isTrue(in.Val), isFresh(in.Val) && isTested(field, in.Block(), token.EQL):
+		case isA[*ssa.Alloc](holderOf(addr)), isFresh(in.Val) && isTested(field, in.Block(), token.EQL):
 			return 0 // it is being made
-		case isTrue(in.Val), p.extends(in.Val, field) && !isTested(field, in.Block(), token.EQL, token.LSS, token.LEQ, token.GTR, token.GEQ): // or else it is given room
+		case isRaised(addr, in.Val), p.extends(in.Val, field) && !isTested(field, in.Block(), token.EQL, token.LSS, token.LEQ, token.GTR, token.GEQ): // or else it is given room
 			return adds
 		}
 	case *ssa.UnOp:
@@ -110,7 +110,7 @@ func (p *Package) effectThrough(v ssa.Value, instr ssa.Instruction) effect {
 		m, args := p.modelOf(&in.Call), in.Call.Args
 		switch {
 		case len(args) == 0 || args[0] != v:
-		case m.Op == model.BufferWrite, m.Op == model.AtomicStore && isTrue(args[1]), m.Listed && m.Has(model.Collects):
+		case m.Op == model.BufferWrite, m.Op == model.AtomicStore && isRaised(v, args[1]), m.Listed && m.Has(model.Collects):
 			return adds
 		case slices.Contains(readers, m.Op), m.Listed && m.Has(model.Peeks), in.Call.Value.Name() == "len":
 			return reads
@@ -148,7 +148,11 @@ func isAppend(call *ssa.Call) bool {
 	return isA[*ssa.Builtin](call.Call.Value) && call.Call.Value.Name() == "append" && !isZero(onlyElement(call.Call.Args[1]))
 }
 
-func isTrue(v ssa.Value) bool { return isA[*ssa.Const](v) && KindOf(v.Type()) == Bool && !isZero(v) }
+// isRaised reports whether v is true, and goes to a field of what its function was given.
+// Code that comes by a value in another way may be marking what kind of value that is.
+func isRaised(addr, v ssa.Value) bool {
+	return isA[*ssa.Const](v) && KindOf(v.Type()) == Bool && !isZero(v) && isA[*ssa.Parameter](holderOf(addr))
+}
 
 // isTested reports whether a block is entered by a comparison of a slice or a map in
 // a field, or of its length.

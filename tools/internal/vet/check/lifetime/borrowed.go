@@ -18,15 +18,24 @@ type overwrite struct {
 // another user writes into.
 func watchBorrowed(p *check.Pass) {
 	notes := make(check.Notes[[]overwrite])
+	// A function that does nothing else with a slice is there to put it.
+	read := make(map[*interp.Node]bool)
+	note := func(_ interp.Step, x *interp.Value) {
+		if x.Ref != nil && x.Ref.Array().IsArgument() {
+			read[x.Ref.Array()] = true
+		}
+	}
+	p.Used.On(note)
+	p.Passed.On(note)
 	p.Grew.On(func(e interp.Step, x *interp.Value) {
-		if x.Ref != nil && x.Ref.Stale() && x.Ref.Link == interp.Deref {
+		if x.Ref != nil && x.Ref.Stale() && x.Ref.Link == interp.Deref && x.Ref.Parent.Link == interp.Field {
 			w := overwrite{x.Ref.Path(), e.At}
 			check.Add(notes.Of(x.Ref.Root.Loan.ID), w, func(o overwrite) bool { return o.path == w.path })
 		}
 	})
 	p.Audit(func(a *check.Account) {
 		for _, w := range *notes.Of(a.ID) {
-			i := slices.IndexFunc(a.Handbacks, func(h *check.Handback) bool { return h.Get != nil && h.Cells[w.path].Borrowed })
+			i := slices.IndexFunc(a.Handbacks, func(h *check.Handback) bool { return h.Get != nil && read[h.Cells[w.path].Borrowed] })
 			if i < 0 {
 				continue
 			}

@@ -112,7 +112,7 @@ func (w *watcher) checkStores(e interp.Step) {
 	for _, region := range e.Outside() {
 		sink := e.Root.InTest() && region.Root.Origin == interp.Global && region.Parent == region.Root // keeps a benchmark honest
 		detached := slices.ContainsFunc(e.Notes, func(o interp.Note) bool { return o.What == interp.Detached && region.Below(o.Node) })
-		scratch := region.Root.Origin == interp.Parameter && region.Parent == region.Root && (isAppended(e.Written(region)) || isOuters(e, region))
+		scratch := region.IsArgument() && (isAppended(e.Written(region)) || isOuters(e, region))
 		if !sink && !detached && !scratch {
 			visit(e.Written(region))
 		}

@@ -108,6 +108,12 @@ func TakesItOutAgain(w io.Writer, data []byte) {
 	coders.Put(c)
 }
 
+func ThereToPutIt(data []byte) {
+	c := coders.Get().(*coder)
+	c.buf = data
+	coders.Put(c)
+}
+
 func NobodyWritesThere(w io.Writer, data []byte) {
 	c := decoders.Get().(*coder)
 	c.buf = data

@@ -95,6 +95,7 @@ type walker struct {
 	depth   int
 	visits  int
 	strict  bool
+	shared bool
 	seed    uint64
 	frames  []*int
 	lengths map[string]int
@@ -119,7 +120,7 @@ func (w *walker) walk(name string) uint64 {
 	if _, ok := w.lengths[name]; !ok {
 		w.lengths[name] = len(name) // a cache
 	}
-	if w.notes = append(w.notes, name); len(w.notes) > 1 && w.strict {
+	if w.notes = append(w.notes, name); len(w.notes) > 1 && w.strict && !w.shared {
 		w.flush()
 	}
 	w.seed += 0x9e37 // New has seeded it
@@ -130,6 +131,12 @@ func (w *walker) flush() { w.notes = nil }
 
 // Strict is for walkers that other packages make, as none from the pool goes to them.
 func (w *walker) Strict() { w.strict = true }
+
+var standard = new(walker)
+
+func init() { markStandard() }
+
+func markStandard() { standard.shared = true }
 
 func Harmless(name string) {
 	w := walkers.Get().(*walker)
