@@ -149,9 +149,15 @@ func isAppend(call *ssa.Call) bool {
 }
 
 // isRaised reports whether v is true, and goes to a field of what its function was given.
-// Code that comes by a value in another way may be marking what kind of value that is.
+// Code that comes by a value in another way, or that clears other fields of it, may be
+// marking what kind of value that is.
 func isRaised(addr, v ssa.Value) bool {
-	return isA[*ssa.Const](v) && KindOf(v.Type()) == Bool && !isZero(v) && isA[*ssa.Parameter](holderOf(addr))
+	holder := holderOf(addr)
+	return isA[*ssa.Const](v) && KindOf(v.Type()) == Bool && !isZero(v) && isA[*ssa.Parameter](holder) &&
+		!slices.ContainsFunc(*holder.Referrers(), func(instr ssa.Instruction) bool {
+			other, ok := instr.(*ssa.FieldAddr)
+			return ok && slices.ContainsFunc(storedIn(other), isZero)
+		})
 }
 
 // isTested reports whether a block is entered by a comparison of a slice or a map in

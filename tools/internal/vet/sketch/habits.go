@@ -179,13 +179,12 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 	h := p.habitsOf(field)
 	h.Varies = h.Varies || !isA[*ssa.Const](store.Val)
 	literal := isA[*ssa.Alloc](store.Addr.(*ssa.FieldAddr).X)
-	h.Given = h.Given || !maker && !literal && !isZero(store.Val) && isGiven(store.Val)
 	switch v := store.Val.(type) {
 	case *ssa.BinOp:
 		h.Counted = h.Counted || v.Op == token.ADD && loadedField(v.X) == field
 		h.Cleared = h.Cleared || v.Op == token.SUB && loadedField(v.X) == field // it goes up and down
 	case *ssa.Const:
-		if isZero(v) {
+		if isZero(v) || atomOf(v.Value).Int < 0 { // the last stands for "none"
 			h.Cleared = h.Cleared || !literal
 			return
 		}
@@ -197,7 +196,7 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 	} else if literal {
 		h.Made = h.Made || usesPool() // after a Get that missed
 	} else if store.Val != holderOf(store.Addr) {
-		h.Assigned = true
+		h.Assigned, h.Given = true, h.Given || isGiven(store.Val)
 		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)
 	}
 }

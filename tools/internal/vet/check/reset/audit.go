@@ -68,7 +68,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if h.Made || !check.SameType(e.loan.Type, h.Type) || e.loan.Get.InTest() && !h.Put.Fn.InTest() {
 		return false // the last: a test may skip what every real user sets first
 	}
-	if a.isRaw(e) || a.isShared(e) || a.isSeeded(e.Path) || slices.Contains(a.batches, e.Path) {
+	if a.isRaw(e) || a.isShared(e) || a.isMadeAs(e.Path, isSeed) || slices.Contains(a.batches, e.Path) {
 		return false
 	}
 	left, path := leftAt(h, e)
@@ -124,17 +124,12 @@ func (a audit) isShared(e exposure) bool {
 			continue
 		}
 		if f := a.FieldAt(e.loan.Type, e.Path[:i]); f != nil {
-			if p, ok := f.Type().Underlying().(*types.Pointer); ok && (inventory.Contains(p.Elem()) || a.isPreset(e.Path[:i])) {
+			if p, ok := f.Type().Underlying().(*types.Pointer); ok && (inventory.Contains(p.Elem()) || a.isMadeAs(e.Path[:i], isForeign)) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-// isPreset reports whether New points a path at something that it has not made.
-func (a audit) isPreset(path string) bool {
-	return slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Cells[path].Foreign })
 }
 
 // leftAt returns the cell of a handback that an exposure sees, and its path.
@@ -162,16 +157,22 @@ func (a audit) first(path string) (_ check.Cell, known bool) {
 	return check.Cell{}, false
 }
 
-// isSeeded reports whether New starts a number off at no fixed value, as it does the
-// state of a random generator.
-func (a audit) isSeeded(path string) bool {
-	return slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Cells[path].Has(interp.Input | interp.Neutral) })
+// isMadeAs reports whether New may make what is at a path so that it passes a test.
+func (a audit) isMadeAs(path string, test func(check.Cell) bool) bool {
+	return slices.ContainsFunc(a.News, func(n check.NewValue) bool { return test(n.Cells[path]) })
 }
+
+func isSet(c check.Cell) bool     { return c.Has(interp.NonNil) || c.Foreign }
+func isForeign(c check.Cell) bool { return c.Foreign }
+func isDirty(c check.Cell) bool   { return c.Condition == check.Dirty }
+
+// isSeed reports whether a number has no fixed value, as the state of a random generator has not.
+func isSeed(c check.Cell) bool { return c.Has(interp.Input | interp.Neutral) }
 
 // isPrefilled reports whether a path names the elements of something that New
 // fills, such as a map with a fixed set of keys.
 func (a audit) isPrefilled(path string) bool {
-	return strings.HasSuffix(path, "[]") && slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Cells[path].Condition == check.Dirty })
+	return strings.HasSuffix(path, "[]") && a.isMadeAs(path, isDirty)
 }
 
 // habits returns the package's habits with the field that is exposed.

@@ -39,7 +39,7 @@ func (a audit) neverCleaned(e exposure) bool {
 		return habits.Appended
 	case strings.HasSuffix(e.Path, "[]"):
 		return habits.Updated
-	case (habits.Made || a.isPreset(e.Path)) && sketch.KindOf(f.Type()).Refers():
+	case habits.Made && sketch.KindOf(f.Type()).Refers(), a.isMadeAs(e.Path, isSet):
 		return false // it is a setting that all users share
 	case habits.Assigned:
 		return habits.Given || habits.Counted // what its methods work out is theirs to set before they read it
@@ -80,7 +80,7 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 		left, _ := h.Cells.At(path)
 		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
 			handled++
-		} else if out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
+		} else if out && (field == f || (habits.Given || habits.Counted) && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
 			forgotten++
 		}
 	}

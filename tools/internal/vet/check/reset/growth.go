@@ -44,7 +44,7 @@ func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
 	for f := range st.Fields() {
 		path := at + "." + f.Name()
 		lasts := slices.ContainsFunc(slices.Concat(a.lasting, a.batches), func(p string) bool { return strings.TrimSuffix(p, "[]") == path })
-		if growth := a.Pkg.Growth(f); growth != nil && (growth.Called || handedOut) && !lasts && !a.isSeeded(path) {
+		if growth := a.Pkg.Growth(f); growth != nil && (growth.Called || handedOut) && !lasts && !a.isMadeAs(path, isSeed) {
 			return path, growth
 		}
 		if sketch.KindOf(f.Type()) == sketch.Struct && strings.Count(path, ".") < 3 {

@@ -95,7 +95,8 @@ type walker struct {
 	depth   int
 	visits  int
 	strict  bool
-	shared bool
+	shared  bool
+	pooled  bool
 	seed    uint64
 	frames  []*int
 	lengths map[string]int
@@ -120,14 +121,14 @@ func (w *walker) walk(name string) uint64 {
 	if _, ok := w.lengths[name]; !ok {
 		w.lengths[name] = len(name) // a cache
 	}
-	if w.notes = append(w.notes, name); len(w.notes) > 1 && w.strict && !w.shared {
+	if w.notes = append(w.notes, name); len(w.notes) > 1 && w.strict && !w.shared && w.pooled {
 		w.flush()
 	}
 	w.seed += 0x9e37 // New has seeded it
 	return w.seed
 }
 
-func (w *walker) flush() { w.notes = nil }
+func (w *walker) flush() { w.notes, w.pooled = nil, true }
 
 // Strict is for walkers that other packages make, as none from the pool goes to them.
 func (w *walker) Strict() { w.strict = true }

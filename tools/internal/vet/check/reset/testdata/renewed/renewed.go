@@ -218,3 +218,25 @@ func CleanedByAMethodOfItsOwn(p []byte) {
 		buffers.Put(b)
 	}
 }
+
+type Cursor struct {
+	name string
+	at   int
+}
+
+var cursors = sync.Pool{New: func() any { return new(Cursor) }}
+
+func (c *Cursor) Rewind()     { c.at = -1 }
+func (c *Cursor) Seek(to int) { c.at = to }
+func (c *Cursor) At() int     { return c.at }
+
+func RewoundToNone(name string) *Cursor {
+	c := cursors.Get().(*Cursor)
+	c.name = name
+	return c
+}
+
+func (c *Cursor) Free() {
+	c.name = ""
+	cursors.Put(c)
+}
