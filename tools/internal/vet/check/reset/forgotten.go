@@ -80,7 +80,7 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 		left, _ := h.Cells.At(path)
 		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
 			handled++
-		} else if out && (field == f || (habits.Given || habits.Counted) && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
+		} else if out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
 			forgotten++
 		}
 	}

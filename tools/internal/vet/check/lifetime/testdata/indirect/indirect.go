@@ -138,3 +138,15 @@ func ClosingAReaderLeavesItsSourceAlone(r *gzip.Reader, fresh bool, data []byte)
 	defer texts.Put(b)
 	io.Copy(io.Discard, r)
 }
+
+type Spare struct{ old, next *coder }
+
+// Swap is run a second time, to see whether that puts again. It then finds what the first has got.
+func (s *Spare) Swap(size int) {
+	if s.next == nil {
+		s.next = decoders.Get().(*coder)
+	}
+	s.next.buf = make([]byte, size)
+	decoders.Put(s.old)
+	s.old = nil
+}
