@@ -88,7 +88,8 @@ func (p *Pass) Source(object *interp.Node, f *interp.Frame) *interp.Site {
 // can be fixed is kept too.
 func distinct(faults []Fault) []finding.Finding {
 	rank := func(f Fault) int {
-		return slices.Index([]bool{f.Kind != finding.UseAfterPut && !f.Indirect, !f.Indirect, true}, true)
+		use := f.Kind == finding.UseAfterPut
+		return slices.Index([]bool{!use && !f.Indirect, !f.Indirect, !use, true}, true)
 	}
 	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Pos, b.Pos)) })
 	type place struct {

@@ -59,6 +59,9 @@ func (t *Tracer) pass(s *State, c *Call, i int) {
 	if arg.Measures != nil && !arg.Has(length) {
 		s.note(Capped, arg.Measures, c.At)
 	}
+	if arg.Type != nil && arg.Type.Name == model.Pipe && c.Params[i].Reader {
+		t.synchronize(s)
+	}
 	restarts := i == 0 && c.Has(model.Resets)
 	if restarts || c.Has(model.Timeout) || c.Has(model.Closes) && s.HeldAs(arg, asWriter) == nil && s.HeldAs(arg, AsReader) != nil {
 		t.use(s, arg, c.At) // what it holds is not touched
@@ -109,7 +112,7 @@ func (t *Tracer) offer(s *State, v *Value, at *Site) {
 func (t *Tracer) changeSlice(s *State, c *Call, x *Value) {
 	switch {
 	case x.Ref == nil:
-	case c.Has(model.Fills):
+	case c.Has(model.Fills), c.Op == model.BufferRead: // whoever reads from memory knows how much is there
 		t.fill(s, x, nil, c.At)
 	case c.Has(model.FillsSome) && len(c.Results) > 1 && c.resultKind() == sketch.Number:
 		t.fill(s, x, t.fresh(c.At, 0), c.At)

@@ -172,6 +172,9 @@ var table = map[string][]row{
 	"sigs.k8s.io/yaml":                   codec,
 }
 
+// Pipe is the type of a reader that waits for another goroutine to write.
+const Pipe = "*io.PipeReader"
+
 // The methods by which a type takes over its own encoding and decoding.
 var (
 	Marshalers   = strings.Fields("MarshalJSON MarshalJSONTo MarshalText MarshalBinary MarshalXML MarshalYAML MarshalTOML MarshalCBOR MarshalMsgpack EncodeMsgpack GobEncode")

@@ -80,6 +80,8 @@ func (p *Package) effectOn(addr *ssa.FieldAddr, instr ssa.Instruction) (all effe
 		for _, ref := range *in.Referrers() {
 			if result, ok := ref.(ssa.Value); ok && p.extends(result, field) && isOnlyStored(result) {
 				continue
+			} else if test, ok := ref.(*ssa.BinOp); ok && (test.Op == token.EQL || test.Op == token.NEQ) && !isA[*ssa.Const](test.Y) {
+				all |= replaces // it is a version, which is meant to go on
 			} else if kind := KindOf(in.Type()); kind == Map || kind == Pointer {
 				all |= p.effectThrough(in, ref)
 			} else {

@@ -28,6 +28,7 @@ type Habits struct {
 	Assigned    bool // it is given a value that is not zero, outside a pool's New
 	Cleared     bool // it is given its zero value outside a literal, or it counts back down
 	Overwritten bool // a whole value that holds it is replaced
+	Tended      bool // a function that clears several fields beside it sets it
 	Sizes       bool // it is a number that New sets, and that changes along with storage that New makes
 	Varies      bool // it is given something other than a constant, or its address is passed on
 	Changes     bool // it may be written after the value that holds it was made
@@ -110,9 +111,33 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 			p.learnCall(in.Common(), maker)
 		}
 	}
+	if len(fn.Params) > 0 && !p.inTest(fn.Pos()) {
+		p.learnTending(fn.Params[0])
+	}
 	for field, only := range read {
 		if only {
 			p.habitsOf(field).Trusted = true
+		}
+	}
+}
+
+// learnTending notes the fields of v that its function sets, while it clears others.
+func (p *Package) learnTending(v ssa.Value) {
+	var cleared, others []*types.Var
+	for _, ref := range *v.Referrers() {
+		addr, ok := ref.(*ssa.FieldAddr)
+		if !ok || addressedField(addr) == nil {
+			continue
+		}
+		if slices.ContainsFunc(storedIn(addr), func(v ssa.Value) bool { return isZero(v) || isEmptied(v) }) {
+			cleared = append(cleared, addressedField(addr))
+		} else if len(storedIn(addr)) > 0 {
+			others = append(others, addressedField(addr))
+		}
+	}
+	for _, field := range others {
+		if len(cleared) > 1 && !slices.Contains(cleared, field) {
+			p.habitsOf(field).Tended = true
 		}
 	}
 }

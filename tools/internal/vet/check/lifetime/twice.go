@@ -26,6 +26,9 @@ func (w *watcher) put(e interp.Step, put interp.Transfer) {
 	shown, other := at.Shown(f), first.Put.Shown(f)
 	fault := check.NewFault(finding.DoublePut, "this value is put a second time", "put it once on each path")
 	fault.Hides = shown
+	if get := first.Object.Root.Site; first.Object.Root.Loan != nil && interp.Common(get, first.Put).Depth > f.Depth {
+		fault.Cause, fault.Indirect = first.Put.Shown(interp.Common(get, first.Put)).In, true // a callee hands out what it has put
+	}
 	if put.Given.Whole() != first.Object {
 		fault.Problem = "this storage went to a pool with the value that holds it"
 	}
@@ -74,7 +77,7 @@ func watchClosers(p *check.Pass) {
 			if !slices.ContainsFunc(all, func(o letGo) bool { return o.put.In == found.put.In && o.again }) {
 				var puts bool
 				found.again, puts = isPutAgain(e, r)
-				found.guarded = !puts && e.Load(e.State, cell).Ref == r.Object
+				found.guarded = !puts && cell.Parent == receiver && e.Load(e.State, cell).Ref == r.Object
 				check.Add(&all, found, func(o letGo) bool { return o.put.In == found.put.In && o.again == found.again })
 			}
 		}

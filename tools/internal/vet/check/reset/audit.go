@@ -2,6 +2,7 @@ package reset
 
 import (
 	"cmp"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	left, path := leftAt(h, e)
 	merges := e.Use == interp.Extends || e.Use == interp.Decodes
-	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes || a.isPrefilled(e.Path)) {
+	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes || a.habits(e).Tended || a.isPrefilled(e.Path)) {
 		return false
 	}
 	first, known := a.first(e.Path)
@@ -106,10 +107,13 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 }
 
 // isRaw reports whether what is exposed is managed with package unsafe: a pointer
-// of that type, a struct that is taken for a slice, or the other way round.
+// of that type, or a struct or a slice that is taken for something else.
 func (a audit) isRaw(e exposure) bool {
 	if f := a.FieldAt(e.loan.Type, e.Path); f != nil {
 		return f.Type() == types.Typ[types.UnsafePointer] || e.Length && sketch.KindOf(f.Type()) == sketch.Struct
+	}
+	if e.Cell.Parent == e.Cell.Object() && e.Cell.Link == interp.Field && e.Cell.Field != nil && token.IsIdentifier(e.Cell.Name) && inventory.StructOf(a.Pkg.Source(e.loan.Type)) != nil {
+		return true // the struct has no such field
 	}
 	dot := strings.LastIndex(e.Path, ".")
 	holder := a.FieldAt(e.loan.Type, e.Path[:max(dot, 0)])

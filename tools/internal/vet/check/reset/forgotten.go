@@ -60,6 +60,9 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
 		return false
 	}
+	if e.at.In.Op == sketch.Return && slices.Contains(a.supplied, e.Path) {
+		return false
+	}
 	if kind := sketch.KindOf(f.Type()); a.Reused[e.Path] && (kind == sketch.Pointer || kind == sketch.Interface) {
 		return false // its users take it up again
 	}

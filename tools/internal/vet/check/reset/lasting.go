@@ -95,6 +95,9 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if e.At.Frame == get.Get.Frame && (copies || slices.ContainsFunc(c.choices, decides)) {
 		c.lasts(n, "")
 	}
+	if call := get.Get.Within(e.At.Frame); call != nil && call != get.Get && call.Block == e.At.Block {
+		addPath(&c.notes.Of(get.ID).supplied, n.Path())
+	}
 	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number
 	if counts && !v.Has(interp.Input) {
 		check.Add(&c.steps, step{n, e.At}, func(o step) bool { return o.at == e.At })

@@ -44,6 +44,7 @@ type checker struct {
 type notes struct {
 	exposures []exposure
 	lasting   []string // the paths that are meant to last
+	supplied  []string // the paths that the callers of an exported function set, as soon as it has returned the value
 	batches   []string // the paths of lists that all users add to
 }
 

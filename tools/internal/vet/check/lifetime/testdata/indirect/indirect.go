@@ -150,3 +150,63 @@ func (s *Spare) Swap(size int) {
 	decoders.Put(s.old)
 	s.old = nil
 }
+
+func WaitedForThroughAPipe(data []byte) []byte {
+	f := frames.Get().(*frame)
+	defer frames.Put(f)
+	r, w := io.Pipe()
+	go func() {
+		w.Write(append(f.data[:0], data...))
+		w.Close()
+	}()
+	all, _ := io.ReadAll(r)
+	return all
+}
+
+func check(b *bytes.Buffer) error {
+	if b.Len() == 0 {
+		texts.Put(b)
+		return io.EOF
+	}
+	return nil
+}
+
+func fetch(r io.Reader) (*bytes.Buffer, error) {
+	b := texts.Get().(*bytes.Buffer)
+	b.Reset()
+	b.ReadFrom(r)
+	return b, check(b)
+}
+
+func OneCauseOfTwoDoublePuts(r io.Reader) {
+	b, _ := fetch(r)
+	texts.Put(b) // want double-put
+}
+
+func TheSameCause(r io.Reader) {
+	b, _ := fetch(r)
+	b.Reset()
+	texts.Put(b)
+}
+
+// A List is a value that each of its methods uses up, so no two are called on one.
+type List struct{ frame *counted }
+
+type counted struct{ refs int }
+
+var counteds = sync.Pool{New: func() any { return new(counted) }}
+
+func NewList() List {
+	c := counteds.Get().(*counted)
+	c.refs = 0
+	return List{c}
+}
+
+func (l List) Drop() { counteds.Put(l.frame) }
+
+func (l List) Release() {
+	if l.frame.refs == 0 {
+		l.frame.refs = 1
+		counteds.Put(l.frame)
+	}
+}

@@ -94,6 +94,7 @@ func (a *Arena) Free() { arenas.Put(a) }
 type walker struct {
 	depth   int
 	visits  int
+	version int
 	strict  bool
 	shared  bool
 	pooled  bool
@@ -128,6 +129,11 @@ func (w *walker) walk(name string) uint64 {
 	return w.seed
 }
 
+func (w *walker) changed(since int) bool {
+	w.version++
+	return since != w.version
+}
+
 func (w *walker) flush() { w.notes, w.pooled = nil, true }
 
 // Strict is for walkers that other packages make, as none from the pool goes to them.
@@ -141,7 +147,7 @@ func markStandard() { standard.shared = true }
 
 func Harmless(name string) {
 	w := walkers.Get().(*walker)
-	later = append(later, func() { w.walk(name) })
+	later = append(later, func() { w.walk(name); w.changed(len(name)) })
 }
 
 func (w *walker) Free() { walkers.Put(w) }
