@@ -9,12 +9,12 @@ import (
 // findFuncVars finds the function to follow for each of the package's variables
 // and unexported fields that hold nothing but named functions. It is the only one,
 // or the default that a constructor sets before it may choose another.
-func (p *Package) findFuncVars(all []*ssa.Function) {
+func (p *Package) findFuncVars() {
 	p.funcVars = make(map[*types.Var]*ssa.Function)
 	holders := make(map[*types.Var]ssa.Value)
 	var unknown []*types.Var
 	var operands []*ssa.Value
-	for _, fn := range all {
+	for _, fn := range p.all {
 		for instr := range instrs(fn) {
 			if _, load := instr.(*ssa.UnOp); load {
 				continue

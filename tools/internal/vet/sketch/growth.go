@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/repool/repool/tools/internal/vet/inventory"
 	"github.com/repool/repool/tools/internal/vet/model"
 )
 
@@ -51,6 +52,45 @@ func (p *Package) Growth(field *types.Var) (found *Growth) {
 	}
 	if all != reads|adds {
 		return nil
+	}
+	return found
+}
+
+// BufferGrowth returns where the package writes to a bytes.Buffer, if nothing in it can
+// ever empty one. Otherwise it returns nil.
+func (p *Package) BufferGrowth() (found *Growth) {
+	isBuffer := func(v ssa.Value) bool { return inventory.IsNamed(v.Type(), "bytes", "Buffer") }
+	for _, fn := range p.all {
+		for callee := range p.mentions(fn) {
+			if obj, ok := callee.Object().(*types.Func); ok && p.model(obj).Op == model.BufferReset {
+				return nil
+			}
+		}
+		for instr := range instrs(fn) {
+			switch in := instr.(type) {
+			case *ssa.Store:
+				if isBuffer(in.Val) && KindOf(in.Val.Type()) == Struct && !isA[*ssa.Alloc](holderOf(in.Addr)) {
+					return nil
+				}
+			case *ssa.MakeInterface:
+				if as := p.param(in.Type()); isBuffer(in.X) && (as.Reader || as.Resets) {
+					return nil
+				}
+			case ssa.CallInstruction:
+				call := in.Common()
+				switch op := p.modelOf(call).Op; {
+				case call.IsInvoke() && p.modelOf(call).Has(model.Resets):
+					return nil
+				case !slices.ContainsFunc(call.Args, isBuffer), slices.Contains(readers, op):
+				case op == model.BufferWrite:
+					if found == nil && !p.inTest(fn.Pos()) {
+						found = &Growth{p.Func(p.name(fn)), in.Pos(), true}
+					}
+				case call.StaticCallee() == nil || len(call.StaticCallee().Blocks) == 0:
+					return nil
+				}
+			}
+		}
 	}
 	return found
 }

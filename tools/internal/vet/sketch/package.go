@@ -27,6 +27,7 @@ type Package struct {
 	inv   *inventory.Inventory
 	prog  *ssa.Program
 	decls []*ssa.Function // the package's functions, literals included
+	all   []*ssa.Function // those, and the one that initializes its variables
 
 	names    map[*ssa.Function]string
 	sources  map[string]*ssa.Function
@@ -92,12 +93,12 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		p.add(literal)
 	}
 
-	all := append(slices.Clip(p.decls), pkg.Func("init"))
-	for _, fn := range all {
+	p.all = append(slices.Clip(p.decls), pkg.Func("init"))
+	for _, fn := range p.all {
 		p.findImplementations(fn)
 	}
 	p.findQueues()
-	p.findFuncVars(all)
+	p.findFuncVars()
 
 	makers := make(map[*ssa.Function]bool)
 	for _, pool := range inv.Pools {

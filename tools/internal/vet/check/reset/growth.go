@@ -24,7 +24,7 @@ func (a audit) reportGrowth() {
 	if growth == nil {
 		return
 	}
-	problem := "nothing resets field " + path[1:] + ", so each user finds what those before have left in it"
+	problem := "nothing resets " + check.Describe(path, "the buffer") + ", so each user finds what those before have left in it"
 	fault := check.NewFault(finding.MissingReset, problem, "reset it before every Put, or after every Get")
 	get, put := a.Local(a.Gets[0]), a.Local(h.Put)
 	at := get
@@ -39,6 +39,8 @@ func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
 	st := inventory.StructOf(t)
 	if st == nil {
 		return "", nil
+	} else if inventory.IsNamed(t, "bytes", "Buffer") && a.Decl.Pkg == a.Pkg.Path() && a.Kind == inventory.Sync {
+		return at, a.Pkg.BufferGrowth()
 	}
 	handedOut := slices.ContainsFunc(a.exposures, func(e exposure) bool { return e.Use == interp.Handout })
 	for f := range st.Fields() {
@@ -47,7 +49,9 @@ func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
 		if growth := a.Pkg.Growth(f); growth != nil && (growth.Called || handedOut) && !lasts && !a.isMadeAs(path, isSeed) {
 			return path, growth
 		}
-		if sketch.KindOf(f.Type()) == sketch.Struct && strings.Count(path, ".") < 3 {
+		habits := a.Pkg.Habits(f)
+		inside := sketch.KindOf(f.Type()) == sketch.Struct || f.Embedded() && inventory.IsNamed(f.Type(), "bytes", "Buffer")
+		if inside && f.Pkg().Path() == a.Pkg.Path() && !habits.Cleared && !habits.Assigned && strings.Count(path, ".") < 3 {
 			if path, growth := a.findGrowth(f.Type(), path); growth != nil {
 				return path, growth
 			}
