@@ -20,6 +20,7 @@ type Account struct {
 	Handbacks []*Handback
 	News      []NewValue             // only in an audit
 	Capped    map[*sketch.Instr]bool // the Puts that some path reaches past a check of size
+	Fed       bool                   // a reader is made, after a miss, on a source that all users share
 	Reused    map[string]bool        // the paths whose old content is looked at
 }
 
@@ -77,6 +78,9 @@ func (p *Pass) handBack(e interp.Step, put interp.Transfer) {
 		}
 	}
 	h.Seen = h.Made || h.Get != nil
+	if source := e.HeldAs(put.Value, interp.AsReader); h.Get == nil && source != nil && source.Ref != nil {
+		a.Fed = a.Fed || source.Ref.Root.Origin == interp.Global
+	}
 	if slices.ContainsFunc(put.Owned, func(n *interp.Node) bool { return e.NotedBelow(interp.Capped, n) }) {
 		a.Capped[p.Local(e.At).In] = true
 	}

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -162,6 +163,16 @@ func (at *Site) InTest() bool {
 		at = at.Call
 	}
 	return at.Fn.InTest()
+}
+
+// IsInReset reports whether a site is a call of a Reset method, or is reached through one.
+func (at *Site) IsInReset() bool {
+	for ; at != nil; at = at.Call {
+		if c := at.In.Call; c != nil && c.Has(model.Resets) {
+			return true
+		}
+	}
+	return false
 }
 
 // Rules reports whether the branch at a site decides whether another is reached.

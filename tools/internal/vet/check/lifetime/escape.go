@@ -8,7 +8,6 @@ import (
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/interp"
 	"github.com/repool/repool/tools/internal/vet/inventory"
-	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -97,7 +96,7 @@ func (w *watcher) checkStores(e interp.Step) {
 			for _, p := range v.Parts {
 				visit(p.Value)
 			}
-		case !isConnection(v.Stored):
+		case !v.Stored.IsInReset(): // which points a reusable reader or writer at its data, as it will again before its next use
 			e.Walk(v, interp.Owner, func(inner *interp.Value, _ *interp.Site) {
 				rel := w.dangling(e, inner.Ref)
 				if rel == nil || rel.Tidied || isRemote(v.Stored, rel) {
@@ -147,17 +146,6 @@ func isRemote(stored *interp.Site, rel *interp.Release) bool {
 		return false
 	}
 	return stored.Fn.Size > plainSize || depth > 2 || depth == 2 && get != nil && interp.Common(get, stored).Depth > user.Depth
-}
-
-// isConnection reports whether a store points a reusable reader or writer at
-// its data, as it will again before its next use.
-func isConnection(stored *interp.Site) bool {
-	for at := stored; at != nil; at = at.Call {
-		if c := at.In.Call; c != nil && c.Has(model.Resets) {
-			return true
-		}
-	}
-	return false
 }
 
 // checkShares reports storage that is both shared and released.

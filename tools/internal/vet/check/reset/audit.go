@@ -28,7 +28,7 @@ type clash struct {
 
 func (c *checker) auditExposures(account *check.Account) {
 	a := audit{c.Pass, account, c.notes.Of(account.ID)}
-	if slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Fed }) {
+	if a.Fed || slices.ContainsFunc(a.News, func(n check.NewValue) bool { return n.Fed }) {
 		return
 	}
 	slices.SortStableFunc(a.exposures, func(x, y exposure) int { return cmp.Compare(x.Use, y.Use) })

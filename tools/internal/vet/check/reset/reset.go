@@ -191,6 +191,9 @@ func (c *checker) leave(e interp.Step, result *interp.Value) {
 // offer notes that a pooled object goes to code that is not known, by itself or
 // inside a context or a request.
 func (c *checker) offer(e interp.Step, v *interp.Value) {
+	if e.At.IsInReset() {
+		return // which is not done yet
+	}
 	e.WalkHeld(v, func(v *interp.Value) {
 		if v.Ref == nil || !v.Ref.Stale() || v.Ref != v.Ref.Object() {
 			return

@@ -1,7 +1,9 @@
 package renewed
 
 import (
+	"bufio"
 	"bytes"
+	"crypto/rand"
 	"io"
 	"net/http"
 	"sync"
@@ -79,4 +81,44 @@ func ReadFromMemoryOfKnownLength(from *bytes.Buffer, w io.Writer) {
 		w.Write(head)
 		heads.Put(head)
 	}
+}
+
+var entropy sync.Pool
+
+func MadeOnASharedSource(id []byte) {
+	r, ok := entropy.Get().(*bufio.Reader)
+	if !ok {
+		r = bufio.NewReader(rand.Reader)
+	}
+	io.ReadFull(r, id)
+	entropy.Put(r)
+}
+
+type Socket struct {
+	id    string
+	conn  io.Reader
+	codec any
+}
+
+var sockets = sync.Pool{New: func() any { return new(Socket) }}
+
+func (s *Socket) SetID(id string) { s.id = id }
+
+func (s *Socket) ID() string { return s.id }
+
+func (s *Socket) Reset(conn io.Reader, codec func(*Socket) any) {
+	s.conn = conn
+	s.codec = codec(s)
+	s.SetID("")
+}
+
+func HandedOutHalfwayThroughItsReset(conn io.Reader, codec func(*Socket) any) *Socket {
+	s := sockets.Get().(*Socket)
+	s.Reset(conn, codec)
+	return s
+}
+
+func (s *Socket) Free() {
+	s.conn, s.codec = nil, nil
+	sockets.Put(s)
 }
