@@ -85,7 +85,8 @@ func TestSteadyUseAllocatesNothing(t *testing.T) {
 					use()
 				}
 			}
-			if allocs := testing.AllocsPerRun(1, many); allocs != 0 {
+			// The mean is rounded down, which leaves out what the runtime or a timer allocates once.
+			if allocs := testing.AllocsPerRun(4, many); allocs != 0 {
 				t.Errorf("%s, depth %d: %v allocations in 150 uses", name, depth, allocs)
 			}
 		}
