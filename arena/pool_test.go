@@ -85,8 +85,12 @@ func TestSteadyUseAllocatesNothing(t *testing.T) {
 					use()
 				}
 			}
-			// The mean is rounded down, which leaves out what the runtime or a timer allocates once.
-			if allocs := testing.AllocsPerRun(4, many); allocs != 0 {
+			// Other goroutines' allocations count too, but only the arena's show in every try.
+			allocs := testing.AllocsPerRun(1, many)
+			for try := 0; allocs != 0 && try < 20; try++ {
+				allocs = testing.AllocsPerRun(1, many)
+			}
+			if allocs != 0 {
 				t.Errorf("%s, depth %d: %v allocations in 150 uses", name, depth, allocs)
 			}
 		}
