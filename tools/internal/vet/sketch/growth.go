@@ -38,7 +38,7 @@ func (p *Package) Growth(field *types.Var) (found *Growth) {
 	for _, addr := range p.accesses[field.Origin()] {
 		fn := addr.Parent()
 		called := p.called[p.name(fn)] || p.implements(fn, anywhere)
-		if obj, ok := fn.Object().(*types.Func); ok && p.model(obj).Has(model.Resets) && len(fn.Params) == 1 && !called {
+		if obj, ok := fn.Object().(*types.Func); ok && p.model(obj).Has(model.Resets) && len(fn.Params) == 1 && !called && !p.resetsUnseen(fn) {
 			continue // it would clean the field
 		}
 		for _, ref := range *addr.Referrers() {
@@ -93,6 +93,24 @@ func (p *Package) BufferGrowth() (found *Growth) {
 		}
 	}
 	return found
+}
+
+// resetsUnseen reports whether the package may call a Reset method through an interface,
+// or through a value that it makes of it.
+func (p *Package) resetsUnseen(reset *ssa.Function) bool {
+	return slices.ContainsFunc(p.all, func(fn *ssa.Function) bool {
+		for callee := range p.mentions(fn) {
+			if callee.Object() == reset.Object() && !p.inTest(fn.Pos()) {
+				return true
+			}
+		}
+		for instr := range instrs(fn) {
+			if call, ok := instr.(ssa.CallInstruction); ok && call.Common().IsInvoke() && p.modelOf(call.Common()).Has(model.Resets) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // mayGetOrPut reports whether the function of v may get that from a pool, or put it.

@@ -16,7 +16,7 @@ import (
 // empties. That takes no path: whoever comes next finds what all before have added.
 func (a audit) reportGrowth() {
 	i := slices.IndexFunc(a.Handbacks, func(h *check.Handback) bool { return !h.Made && h.Type != nil && !h.Put.InTest() })
-	if i < 0 || len(a.Gets) == 0 {
+	if i < 0 || len(a.Gets) == 0 || !a.isPlain(a.Gets[0], a.Handbacks[i].Put) {
 		return
 	}
 	h := a.Handbacks[i]
@@ -26,7 +26,7 @@ func (a audit) reportGrowth() {
 	}
 	problem := "nothing resets " + check.Describe(path, "the buffer") + ", so each user finds what those before have left in it"
 	fault := check.NewFault(finding.MissingReset, problem, "reset it before every Put, or after every Get")
-	get, put := a.Local(a.Gets[0]), a.Local(h.Put)
+	get, put := a.Gets[0], h.Put
 	at := get
 	if slices.ContainsFunc(h.Cells.Paths(), h.Cleans) {
 		at = put
@@ -34,12 +34,19 @@ func (a audit) reportGrowth() {
 	a.Report(fault, at, check.At("Get", get), check.At("written", interp.SiteAt(growth.Fn, growth.Pos)), check.At("Put", put))
 }
 
+// isPlain reports whether a pool leaves values as they are, and is used by the package's
+// own code. Other code, and generic code, can clean a value and name none of its fields.
+func (a audit) isPlain(get, put *interp.Site) bool {
+	cleans := a.Kind == inventory.Objects && (!a.Decl.Sure || !a.Decl.Dirty)
+	return !cleans && a.Local(get) == get && a.Local(put) == put
+}
+
 // findGrowth looks through the struct at a path, and those that are inside it.
 func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
 	st := inventory.StructOf(t)
 	if st == nil {
 		return "", nil
-	} else if inventory.IsNamed(t, "bytes", "Buffer") && a.Decl.Pkg == a.Pkg.Path() && a.Kind == inventory.Sync {
+	} else if inventory.IsNamed(t, "bytes", "Buffer") {
 		return at, a.Pkg.BufferGrowth()
 	}
 	handedOut := slices.ContainsFunc(a.exposures, func(e exposure) bool { return e.Use == interp.Handout })
