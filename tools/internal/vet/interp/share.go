@@ -46,7 +46,7 @@ func (t *Tracer) share(s *State, v *Value, sh *Share) {
 		case v.Ref == nil:
 		case v.IsWatched() && !v.Ref.IsScalar():
 			sh.Targets = append(sh.Targets, v.Ref)
-		case v.Ref.Root.Origin == Allocated || len(s.held(v)) > 0 || v.Ref.Root.Origin == Parameter && v.Ref.Parent.Link == top && v.Ref.Root.N >= int64(t.Root.Params):
+		case v.Ref.Root.Origin == Allocated || len(s.held(v)) > 0 || v.Ref.IsArgument() && v.Ref.Root.N >= int64(t.Root.Params):
 			// What a long-lived object holds need not be what the goroutine uses.
 			if content := s.Written(v.Ref); content != nil {
 				visit(content, depth+1)

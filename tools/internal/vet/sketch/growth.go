@@ -38,14 +38,15 @@ func (p *Package) Growth(field *types.Var) (found *Growth) {
 	for _, addr := range p.accesses[field.Origin()] {
 		fn := addr.Parent()
 		called := p.called[p.name(fn)] || p.implements(fn, anywhere)
-		if obj, ok := fn.Object().(*types.Func); ok && p.model(obj).Has(model.Resets) && len(fn.Params) == 1 && !called && !p.resetsUnseen(fn) {
+		if !called && p.isIdleReset(fn) {
 			continue // it would clean the field
 		}
 		for _, ref := range *addr.Referrers() {
 			e := p.effectOn(addr, ref)
-			if all |= e; e&adds != 0 && p.mayGetOrPut(holderOf(addr)) {
+			if e&replaces != 0 || e&adds != 0 && p.mayGetOrPut(holderOf(addr)) {
 				return nil
-			} else if e&adds != 0 && (found == nil || called && !found.Called) {
+			}
+			if all |= e; e&adds != 0 && (found == nil || called && !found.Called) {
 				found = &Growth{p.Func(p.name(fn)), addr.Pos(), called}
 			}
 		}
@@ -60,12 +61,10 @@ func (p *Package) Growth(field *types.Var) (found *Growth) {
 // ever empty one. Otherwise it returns nil.
 func (p *Package) BufferGrowth() (found *Growth) {
 	isBuffer := func(v ssa.Value) bool { return inventory.IsNamed(v.Type(), "bytes", "Buffer") }
+	if p.mayReset(func(_ *ssa.Function, callee *types.Func) bool { return p.model(callee).Op == model.BufferReset }) {
+		return nil
+	}
 	for _, fn := range p.all {
-		for callee := range p.mentions(fn) {
-			if obj, ok := callee.Object().(*types.Func); ok && p.model(obj).Op == model.BufferReset {
-				return nil
-			}
-		}
 		for instr := range instrs(fn) {
 			switch in := instr.(type) {
 			case *ssa.Store:
@@ -79,8 +78,6 @@ func (p *Package) BufferGrowth() (found *Growth) {
 			case ssa.CallInstruction:
 				call := in.Common()
 				switch op := p.modelOf(call).Op; {
-				case call.IsInvoke() && p.modelOf(call).Has(model.Resets):
-					return nil
 				case !slices.ContainsFunc(call.Args, isBuffer), slices.Contains(readers, op):
 				case op == model.BufferWrite:
 					if found == nil && !p.inTest(fn.Pos()) {
@@ -95,12 +92,12 @@ func (p *Package) BufferGrowth() (found *Growth) {
 	return found
 }
 
-// resetsUnseen reports whether the package may call a Reset method through an interface,
-// or through a value that it makes of it.
-func (p *Package) resetsUnseen(reset *ssa.Function) bool {
-	return slices.ContainsFunc(p.all, func(fn *ssa.Function) bool {
+// mayReset reports whether the package calls any Reset method through an interface, or
+// has a function that mentions a certain one.
+func (p *Package) mayReset(isReset func(caller *ssa.Function, callee *types.Func) bool) bool {
+	for _, fn := range p.all {
 		for callee := range p.mentions(fn) {
-			if callee.Object() == reset.Object() && !p.inTest(fn.Pos()) {
+			if obj, ok := callee.Object().(*types.Func); ok && isReset(fn, obj) {
 				return true
 			}
 		}
@@ -109,8 +106,16 @@ func (p *Package) resetsUnseen(reset *ssa.Function) bool {
 				return true
 			}
 		}
-		return false
-	})
+	}
+	return false
+}
+
+// isIdleReset reports whether fn is a Reset method without arguments that the package
+// has no way to call.
+func (p *Package) isIdleReset(fn *ssa.Function) bool {
+	reset, ok := fn.Object().(*types.Func)
+	return ok && p.model(reset).Has(model.Resets) && len(fn.Params) == 1 &&
+		!p.mayReset(func(caller *ssa.Function, callee *types.Func) bool { return callee == reset && !p.inTest(caller.Pos()) })
 }
 
 // mayGetOrPut reports whether the function of v may get that from a pool, or put it.

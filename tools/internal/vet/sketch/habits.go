@@ -59,6 +59,7 @@ func (p *Package) habitsOf(field *types.Var) *Habits {
 // or one that New calls.
 func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 	read := make(map[*types.Var]bool) // false once written
+	inTest := p.inTest(fn.Pos())
 	usesPool := sync.OnceValue(func() bool { return p.usesPool(fn) })
 	for instr := range instrs(fn) {
 		switch in := instr.(type) {
@@ -74,10 +75,11 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 				p.habitsOf(loadedField(elem.X)).Wiped = true
 			}
 		case *ssa.FieldAddr:
-			if field := addressedField(in); field != nil && !p.inTest(fn.Pos()) {
+			field := addressedField(in)
+			if field != nil && !inTest {
 				p.accesses[field] = append(p.accesses[field], in)
 			}
-			if field := addressedField(in); field != nil && slices.ContainsFunc(*in.Referrers(), func(ref ssa.Instruction) bool {
+			if field != nil && slices.ContainsFunc(*in.Referrers(), func(ref ssa.Instruction) bool {
 				store, ok := ref.(*ssa.Store)
 				_, load := ref.(*ssa.UnOp)
 				return !load && (!ok || store.Addr != in || !isA[*ssa.Alloc](in.X))
@@ -111,7 +113,7 @@ func (p *Package) learnHabits(fn *ssa.Function, maker bool) {
 			p.learnCall(in.Common(), maker)
 		}
 	}
-	if len(fn.Params) > 0 && !p.inTest(fn.Pos()) {
+	if len(fn.Params) > 0 && !inTest {
 		p.learnTending(fn.Params[0])
 	}
 	for field, only := range read {

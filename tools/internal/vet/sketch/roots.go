@@ -23,7 +23,7 @@ func (p *Package) mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
 			operands = instr.Operands(operands[:0])
 			for _, operand := range operands {
 				callee, ok := (*operand).(*ssa.Function)
-				if !ok {
+				if !ok && len(p.funcVars) > 0 {
 					callee = p.funcVars[variableAt(*operand)]
 				}
 				if callee != nil && !yield(callee) {

@@ -49,11 +49,9 @@ func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
 	} else if inventory.IsNamed(t, "bytes", "Buffer") {
 		return at, a.Pkg.BufferGrowth()
 	}
-	handedOut := slices.ContainsFunc(a.exposures, func(e exposure) bool { return e.Use == interp.Handout })
 	for f := range st.Fields() {
 		path := at + "." + f.Name()
-		lasts := slices.ContainsFunc(slices.Concat(a.lasting, a.batches), func(p string) bool { return strings.TrimSuffix(p, "[]") == path })
-		if growth := a.Pkg.Growth(f); growth != nil && (growth.Called || handedOut) && !lasts && !a.isMadeAs(path, isSeed) {
+		if growth := a.Pkg.Growth(f); growth != nil && a.isFault(growth, path) {
 			return path, growth
 		}
 		habits := a.Pkg.Habits(f)
@@ -65,4 +63,12 @@ func (a audit) findGrowth(t types.Type, at string) (string, *sketch.Growth) {
 		}
 	}
 	return "", nil
+}
+
+// isFault reports whether pooled values can come to a growth, and what is at its path is
+// not meant to last.
+func (a audit) isFault(growth *sketch.Growth, path string) bool {
+	handedOut := slices.ContainsFunc(a.exposures, func(e exposure) bool { return e.Use == interp.Handout })
+	lasts := slices.ContainsFunc(slices.Concat(a.lasting, a.batches), func(p string) bool { return strings.TrimSuffix(p, "[]") == path })
+	return (growth.Called || handedOut) && !lasts && !a.isMadeAs(path, isSeed)
 }
