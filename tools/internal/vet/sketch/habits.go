@@ -17,6 +17,7 @@ type Habits struct {
 	Emptied     bool // that storage is emptied in place
 	Truncated   bool // by x[:0]
 	Given       bool // it is set to what isGiven, other than zero
+	Working     bool // some function sets it to what it has worked out, or for the code that it then calls
 	Counted     bool // it is added to
 	Limited     bool // it is compared with a limit
 	Wiped       bool // its elements are set to zero
@@ -224,8 +225,23 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 		h.Made = h.Made || usesPool() // after a Get that missed
 	} else if store.Val != holderOf(store.Addr) {
 		h.Assigned, h.Given = true, h.Given || isGiven(store.Val)
+		h.Working = h.Working || isWorking(field, store)
 		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)
 	}
+}
+
+// isWorking reports whether a store is a step in some job, which is likely to come before each read
+// of its field. The other kinds, which one user may do and the next leave out, add to the field, raise
+// it, or set it to what is given and leave it at that.
+func isWorking(field *types.Var, store *ssa.Store) bool {
+	if sum, ok := store.Val.(*ssa.BinOp); ok && loadedField(sum.X) == field || KindOf(field.Type()) == Bool {
+		return false
+	}
+	holder := holderOf(store.Addr)
+	return !isGiven(store.Val) || holder.Referrers() != nil && slices.ContainsFunc(*holder.Referrers(), func(ref ssa.Instruction) bool {
+		call, ok := ref.(*ssa.Call)
+		return ok && call.Call.StaticCallee() != nil && call.Pos() > store.Pos()
+	})
 }
 
 // isGiven reports whether v is a constant, a decision, an error or what a caller has supplied, rather

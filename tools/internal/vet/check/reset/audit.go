@@ -85,6 +85,9 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if e.Use == interp.Handout {
 		return a.isForgotten(h, e, left)
 	}
+	if !merges && e.isDistant() && !a.neverCleaned(e) && !slices.ContainsFunc(a.Handbacks, func(o *check.Handback) bool { return !o.Made && o.Cleans(e.Path) }) {
+		return false
+	}
 	switch left.Condition {
 	case check.Dirty:
 		if e.Length && !merges {

@@ -42,7 +42,7 @@ func (a audit) neverCleaned(e exposure) bool {
 	case habits.Made && sketch.KindOf(f.Type()).Refers(), a.isMadeAs(e.Path, isSet):
 		return false // it is a setting that all users share
 	case habits.Assigned:
-		return habits.Given || habits.Counted // what its methods work out is theirs to set before they read it
+		return !habits.Working
 	default:
 		return isPublic(e.Path) && !habits.Made && !strings.Contains(a.Pkg.Path()+"/", "/internal/")
 	}
@@ -73,19 +73,26 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	if !a.neverCleaned(e) || !f.Exported() && !own.Trusted {
 		return false
 	}
+	unset := !own.Assigned && !own.Updated && !own.Appended && !e.Cell.Parent.IsBuffer()
 	// The fields that are not exposed along with it were set on the Get side.
-	handled, forgotten := 0, 0
+	handled, forgotten, cleaned := 0, 0, 0
 	for field := range inventory.StructOf(a.Pkg.Source(e.loan.Type)).Fields() {
 		path := "." + field.Name()
 		out := slices.ContainsFunc(a.exposures, func(o exposure) bool {
 			return o.loan.Get == e.loan.Get && o.Use == interp.Handout && (o.Path == path || strings.HasPrefix(o.Path, path+".") || o.Path == path+"[]")
 		})
 		left, _ := h.Cells.At(path)
+		if left.Condition == check.Clean {
+			cleaned++
+		}
 		if habits := a.Pkg.Habits(field); left.Condition == check.Clean || !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled) {
 			handled++
 		} else if out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made) {
 			forgotten++
 		}
+	}
+	if unset {
+		return forgotten == 1 && cleaned > 0 && cleaned == handled
 	}
 	return handled >= 2*forgotten || forgotten == 1 && handled > 0
 }

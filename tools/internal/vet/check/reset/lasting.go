@@ -117,7 +117,7 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 				c.lasts(n, "")
 			}
 		case v.IsEmpty() || v.IsConst():
-			if near && (kind != sketch.Bool || v.IsZero()) {
+			if (near || test.At.Rules(e.At)) && (kind != sketch.Bool || v.IsZero()) {
 				c.lasts(n, "")
 			}
 		case counts:

@@ -55,6 +55,13 @@ type exposure struct {
 	at   *interp.Site
 }
 
+// isDistant reports whether a field is used by a callee, or lies in a part of the value. Many
+// such paths are ruled out by what only the author knows, so one alone is not enough.
+func (e exposure) isDistant() bool {
+	depth := e.at.Depth - interp.Common(e.at, e.loan.Get).Depth
+	return strings.Contains(e.Path, ".") && !e.Cell.Parent.IsBuffer() && depth+strings.Count(e.Path, ".") > 1
+}
+
 // Check finds missing resets.
 func Check(p *check.Pass) {
 	c := &checker{Pass: p, notes: make(check.Notes[notes])}
