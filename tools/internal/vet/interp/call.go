@@ -88,7 +88,14 @@ func (t *Tracer) dispatch(s *State, c *Call) []outcome {
 			return outcomes
 		}
 	}
-	return t.opaque(s, c)
+	var outcomes []outcome
+	for _, name := range c.Async {
+		if fn := t.pkg.Func(name); fn != nil && c.Args[0].Type == nil && !t.isRough() && t.matters(s, tuple(c.Args[1:]...)) {
+			more, _ := t.inline(s.clone(), c.At, fn, c.Args)
+			outcomes = append(outcomes, more...)
+		}
+	}
+	return append(outcomes, t.opaque(s, c)...)
 }
 
 // callee returns the sketch of what c calls, if there is one, and its arguments.

@@ -212,6 +212,13 @@ func (e *execution) fork(s *State, i int, at *Site, again bool) {
 	if b.Gate && yes != nil && !again && b.Succs[0] > i {
 		no = nil
 	}
+	// One that counts up to a constant ends, though not in the two passes that are followed.
+	if test := cond.test; b.Gate && again && no == nil && test != nil && test.less && test.a.isInt() && test.b.isInt() {
+		no = yes.clone()
+	}
+	if b.Gate && no != nil {
+		no.Shares = minus(no.Shares, func(sh *Share) bool { return sh.awaited == at.Frame })
+	}
 	// Likewise, an optional function that a pool is set up with is taken to be there.
 	if hook := cond.test; yes != nil && no != nil && hook != nil && isHook(hook.a.sym) && hook.b == (term{}) {
 		if hook.holds {

@@ -183,13 +183,13 @@ func (t *Tracer) aside(on *Events, run func()) (waited bool) {
 	return waited
 }
 
-// Repeat calls the traced function a second time, with the same arguments and
-// other listeners, from a state in which it has returned. It reports whether
-// some path has waited.
-func (t *Tracer) Repeat(s *State, on *Events) (waited bool) {
+// Next goes on from a state in which the traced function has returned, with other listeners.
+// It calls fn, which is that function or a method of its receiver that takes no more
+// arguments. It reports whether some path has waited.
+func (t *Tracer) Next(s *State, fn *sketch.Func, on *Events) (waited bool) {
 	s = s.clone()
 	s.caution = caution{}
-	return t.aside(on, func() { t.exec(&Scope{Frame: t.enter(nil, t.Root.Func).Frame}, s, t.Params) })
+	return t.aside(on, func() { t.exec(&Scope{Frame: t.enter(nil, fn).Frame}, s, t.Params[:fn.Params+fn.Free]) })
 }
 
 // leave ends a path that returns from the traced function.

@@ -39,8 +39,10 @@ func (t *Tracer) operate(s *State, c *Call) *Value {
 			t.synchronize(s) // whoever unlocks it may have done with the value
 		}
 	case model.Is:
-		if subject.IsZero() {
+		if subject.IsZero() || isSentinel(last.Ref) && subject.Ref != last.Ref && (isSentinel(subject.Ref) || subject.Has(novel)) {
 			return zero
+		} else if subject.Ref == last.Ref && isSentinel(last.Ref) {
+			return one
 		}
 		t.forget(s, last, c.At, 0)
 	case model.Clone:

@@ -92,6 +92,8 @@ func (v *Value) signature(fine bool) (h uint64) {
 		h = 1
 	case v.Known == one.Known:
 		h = 2
+	case isSentinel(v.Ref):
+		h = v.Ref.id
 	case v.Has(NonNil) || v.IsWatched():
 		h = 3
 	}

@@ -220,6 +220,9 @@ func (n *Node) Path() string {
 	return path
 }
 
+// isIndex reports whether k is the key of an element with a constant index.
+func (k Key) isIndex() bool { return k.Link == Element && k.by == nil && k.at == nil }
+
 // Entry names a map entry with a constant key, for use after a path.
 func (k Key) Entry() string {
 	if k.by != nil || k.at != nil {

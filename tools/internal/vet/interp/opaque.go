@@ -45,6 +45,9 @@ func (t *Tracer) opaque(s *State, c *Call) []outcome {
 	for i := range args {
 		args[i] = t.fresh(c.At, i+len(c.Results))
 	}
+	if over := c.Args[0]; len(args) == 1 && body.Fn.Refers && over.Ref != nil && over.Ref.view && isCutUp(over) {
+		args[0] = t.viewOf(over, sketch.SliceOf, c.At)
+	}
 	outcomes, ok := t.inline(s, c.At, body.Fn, bind(body, args...))
 	if !ok {
 		t.forget(s, body, c.At, 0)
@@ -115,7 +118,11 @@ func (t *Tracer) changeSlice(s *State, c *Call, x *Value) {
 	case c.Has(model.Fills), c.Op == model.BufferRead: // whoever reads from memory knows how much is there
 		t.fill(s, x, nil, c.At)
 	case c.Has(model.FillsSome) && len(c.Results) > 1 && c.resultKind() == sketch.Number:
-		t.fill(s, x, t.fresh(c.At, 0), c.At)
+		count := t.fresh(c.At, 0)
+		if c.Has(model.FailsShort) {
+			count = count.but(func(v *Value) { v.unless = t.fresh(c.At, 1).Ref })
+		}
+		t.fill(s, x, count, c.At)
 	case c.Has(model.Appends):
 	case c.Has(model.ReadsOnly):
 		if t.read(s, x, c.At); !c.Method && c.resultKind() == sketch.Number {
@@ -209,11 +216,19 @@ func (t *Tracer) alias(s *State, c *Call, a sketch.Alias) *Value {
 // wrapErrors returns the result of fmt.Errorf, which holds the errors that it wraps.
 func (t *Tracer) wrapErrors(s *State, c *Call) *Value {
 	v := t.fresh(c.At, 0).marked(NonNil)
-	if list := c.Args[1].Ref; list != nil && strings.Contains(c.Args[0].Known.text, "%w") {
+	if c.Args[0].IsConst() && !strings.Contains(c.Args[0].Known.text, "%w") {
+		return v.marked(novel)
+	} else if list := c.Args[1].Ref; list != nil && c.Args[0].IsConst() {
 		wrapped := minus(t.Load(s, list).Parts, func(p Part) bool { return !t.pkg.HasMethod(t.pkg.Source(p.Type), "Error") })
 		if len(wrapped) > 0 {
 			t.store(s, t.member(v.Ref, CellField), &Value{Parts: wrapped})
 		}
 	}
 	return v
+}
+
+// isCutUp reports whether an iterator yields pieces of a text.
+func isCutUp(seq *Value) bool {
+	at := seq.Ref.at
+	return at != nil && at.In.Call != nil && at.In.Call.Pkg != "slices"
 }

@@ -14,6 +14,7 @@ type Share struct {
 	At      *Site
 	Targets []*Node // the pooled storage
 	related []*Node // everything that went with it, which it may signal on
+	awaited *Frame  // a loop in this call collects the answers, and has them all if it runs to its end
 	answers *Node   // the channel that its goroutine sends on, if that never waits for another
 }
 
@@ -147,6 +148,10 @@ func (t *Tracer) receive(s *State, channel *Value, at *Site) {
 	answering := minus(s.Shares, func(sh *Share) bool { return sh.answers == nil || sh.answers != channel.Ref })
 	if t.synchronize(s); len(answering) > 1 && at.loop().Frame == nil {
 		s.Shares = answering[1:]
+	} else if len(answering) > 0 && answering[0].At.Repeats() > 0 && at.Block.InLoop && !at.Block.Gate && at.isCounting() {
+		rest := *answering[0]
+		rest.awaited = at.Frame
+		s.Shares = []*Share{&rest}
 	}
 	s.received = at
 }

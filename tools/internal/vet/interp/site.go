@@ -109,6 +109,11 @@ func (at *Site) loop() Scope {
 	return Scope{}
 }
 
+// isCounting reports whether a site is the start of the body of a loop that has a condition.
+func (at *Site) isCounting() bool {
+	return slices.ContainsFunc(at.Block.Preds, func(i int) bool { return at.Fn.Blocks[i].Gate })
+}
+
 // Repeats returns how many long loops repeat the site.
 func (at *Site) Repeats() int { return at.loop().loops }
 
@@ -158,11 +163,14 @@ func mix(a, b uint64) uint64 {
 }
 
 // InTest reports whether a site was reached from a function in a test file.
-func (at *Site) InTest() bool {
+func (at *Site) InTest() bool { return at.Outermost().Fn.InTest() }
+
+// Outermost returns the site in the traced function through which at is reached.
+func (at *Site) Outermost() *Site {
 	for at.Call != nil {
 		at = at.Call
 	}
-	return at.Fn.InTest()
+	return at
 }
 
 // IsInReset reports whether a site is a call of a Reset method, or is reached through one.
@@ -173,6 +181,12 @@ func (at *Site) IsInReset() bool {
 		}
 	}
 	return false
+}
+
+// IsOptional reports whether a site is in the body of an if statement that has no else.
+func (at *Site) IsOptional() bool {
+	b := at.Block
+	return !b.InLoop && len(b.Preds) == 1 && len(b.Succs) == 1 && slices.Contains(at.Fn.Blocks[b.Preds[0]].Succs, b.Succs[0])
 }
 
 // Rules reports whether the branch at a site decides whether another is reached.

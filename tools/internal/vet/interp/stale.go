@@ -93,6 +93,11 @@ func (t *Tracer) KnownZero(s *State, v *Value) bool {
 	return v.IsEmpty() || s.IsNil(v) || s.IsNil(&Value{Ref: v.unless})
 }
 
+// IsShort reports whether only the start of an array's content may have been filled.
+func (s *State) IsShort(content *Value) bool {
+	return content.Has(Partly) && (content.Length == nil || !s.IsNil(&Value{Ref: content.Length.unless}))
+}
+
 // HasExactLength reports whether the path has found that the slice of an array
 // has one certain length, other than zero.
 func (t *Tracer) HasExactLength(s *State, array *Node) bool {

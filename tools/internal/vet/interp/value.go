@@ -25,7 +25,7 @@ type Value struct {
 	Fn               *sketch.Func
 	test             *test  // of a bool, what it says
 	Measures         *Node  // of a number, the storage whose size it tells
-	unless           *Node  // of a buffer that was drained, the error without which it is empty
+	unless           *Node  // the error without which a drained buffer is empty, or a count of what was filled is all
 	Taint            *Taint // it derives from the last user's data
 	Stored           *Site  // in memory, who wrote it
 	guess            *Site  // the assertion by which it may have its type
@@ -57,6 +57,7 @@ const (
 	guessed      // a bool that follows from a flag or a type that the path knows nothing of
 	length       // with measures: a length, not a capacity
 	timer        // a channel that gives up on waiting
+	novel        // an error that wraps no other
 	limited      // a reader with a limit
 	Neutral      // it was worked out from nothing that a user supplied
 
@@ -190,7 +191,7 @@ func (t *Tracer) Part(v *Value, k Key) *Value {
 		return p
 	}
 	// An element may be one that was written under another name.
-	doubt := (k.Link == Element || k.Link == Window) && (len(v.Parts) > 0 || v.Has(Filled))
+	doubt := (k.Link == Element || k.Link == Window) && (v.Has(Filled) || slices.ContainsFunc(v.Parts, func(p Part) bool { return !k.isIndex() || !p.Key.isIndex() }))
 	switch {
 	case v.Known.Zero && !doubt:
 		return zero

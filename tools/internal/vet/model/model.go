@@ -96,13 +96,14 @@ const (
 	Requests                   // it sends an HTTP request, whose body may be read after it returns
 
 	// Of the arguments.
-	ReadsOnly // it leaves them as they are
-	Prints    // it shows their fields, and keeps none
-	Fills     // it overwrites the whole of a slice
-	FillsSome // it overwrites as much of a slice as its first result says
-	Encodes   // it reads the exported fields of the last
-	Decodes   // it merges its input into the last
-	Bounded   // it writes little, whatever they are
+	ReadsOnly  // it leaves them as they are
+	Prints     // it shows their fields, and keeps none
+	Fills      // it overwrites the whole of a slice
+	FillsSome  // it overwrites as much of a slice as its first result says
+	FailsShort // and its second is an error unless that is all
+	Encodes    // it reads the exported fields of the last
+	Decodes    // it merges its input into the last
+	Bounded    // it writes little, whatever they are
 
 	// Of the receiver, a stream.
 	Resets   // it empties it, and connects it to the arguments

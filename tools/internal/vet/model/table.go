@@ -53,6 +53,7 @@ var table = map[string][]row{
 		has(Writes, "Write WriteString WriteByte WriteRune ReadFrom"),
 		has(ReadsOnly, "Write WriteAt"),
 		has(FillsSome, "Read ReadAt ReadFrom"),
+		has(FailsShort, "ReadAt"),
 		has(ViewsSubject, "Bytes Peek"),
 	},
 	anyStandard: {
@@ -97,7 +98,7 @@ var table = map[string][]row{
 	"fmt":             {has(Prints|ReadsOnly, "Print* Fprint* Sprint* Append* Errorf"), has(Wraps, "Errorf")},
 	"hash":            {has(Appends|Bounded, "*.Sum")},
 	"io": {
-		has(Holds, "NopCloser Multi* LimitReader TeeReader"), has(Limited, "LimitReader"),
+		has(Holds, "NopCloser Multi* LimitReader TeeReader"), has(Limited, "LimitReader"), has(ReadsOnly, "MultiReader"),
 		has(Fills, "ReadFull ReadAtLeast CopyBuffer"), has(Pours, "Copy"), has(Bounded, "CopyN"),
 	},
 	"io/ioutil": {has(Holds, "NopCloser")},

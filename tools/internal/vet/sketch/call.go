@@ -25,7 +25,7 @@ func (l *lowering) call(op Op, c *ssa.CallCommon) Instr {
 		if only := l.onlyMethod(c); only != nil {
 			call.Func = l.refer(only)
 		} else {
-			call.Func = l.importedMethod(c)
+			call.Func, call.Async = l.importedMethod(c), l.asyncMethods(c)
 		}
 	}
 	if callee != nil {
@@ -157,6 +157,27 @@ func (p *Package) onlyMethod(c *ssa.CallCommon) *ssa.Function {
 		return p.prog.LookupMethod(t, c.Method.Pkg(), c.Method.Name())
 	}
 	return nil
+}
+
+// asyncMethods names the methods that c may call through one of the package's own
+// interfaces, and that send on a channel or start a goroutine.
+func (p *Package) asyncMethods(c *ssa.CallCommon) (names []string) {
+	if !c.IsInvoke() || c.Method.Pkg() != p.pass.Pkg || KindOf(c.Value.Type()) != Interface {
+		return nil
+	}
+	for _, fn := range p.decls {
+		recv := fn.Signature.Recv()
+		if fn.Name() != c.Method.Name() || recv == nil || p.inTest(fn.Pos()) || !types.AssignableTo(recv.Type(), c.Value.Type()) {
+			continue
+		}
+		for instr := range instrs(fn) {
+			switch instr.(type) {
+			case *ssa.Send, *ssa.Select, *ssa.Go:
+				names = append(names, p.refer(fn))
+			}
+		}
+	}
+	return slices.Compact(names)
 }
 
 // importedMethod names the sketch of what c calls, if that is a method of another

@@ -34,6 +34,8 @@ type Habits struct {
 	Varies      bool // it is given something other than a constant, or its address is passed on
 	Changes     bool // it may be written after the value that holds it was made
 	Trusted     bool // some function reads it and does not write it, or it is a count with a limit
+
+	Source *types.Var // where it is nil, it is worked out from this field beside it
 }
 
 // Habits returns the package's habits with a field, which may be nil.
@@ -226,8 +228,26 @@ func (p *Package) learnStore(field *types.Var, store *ssa.Store, maker bool, use
 	} else if store.Val != holderOf(store.Addr) {
 		h.Assigned, h.Given = true, h.Given || isGiven(store.Val)
 		h.Working = h.Working || isWorking(field, store)
+		if isTested(field, store.Block(), token.EQL) && !isFresh(store.Val) {
+			h.Source = sourceOf(store.Val, holderOf(store.Addr), 4)
+		}
 		h.Sizes = h.Sizes || h.Made && KindOf(field.Type()) == Number && slices.ContainsFunc(store.Block().Instrs, p.renewsStorage)
 	}
+}
+
+// sourceOf returns a field of holder that v is worked out from in some steps, or nil.
+func sourceOf(v, holder ssa.Value, steps int) *types.Var {
+	if field := loadedField(v); field != nil && v.(*ssa.UnOp).X.(*ssa.FieldAddr).X == holder {
+		return field
+	}
+	if instr, ok := v.(ssa.Instruction); ok && steps > 0 {
+		for _, operand := range instr.Operands(nil) {
+			if field := sourceOf(*operand, holder, steps-1); field != nil {
+				return field
+			}
+		}
+	}
+	return nil
 }
 
 // isWorking reports whether a store is a step in some job, which is likely to come before each read

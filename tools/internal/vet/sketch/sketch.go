@@ -157,7 +157,8 @@ type Field struct {
 // receiver; for a function value, it is that value.
 type Call struct {
 	model.Model
-	Func    string // the name of the callee's sketch; if Virtual, that of the only implementation
+	Func    string   // the name of the callee's sketch; if Virtual, that of the only implementation
+	Async   []string // if Virtual, the sketches of implementations that send or start a goroutine
 	Pkg     string
 	Name    string
 	Pool    inventory.Kind // of the receiver

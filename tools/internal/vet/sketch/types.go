@@ -224,13 +224,21 @@ func (p *Package) HasMethod(t types.Type, names ...string) bool {
 	})
 }
 
+// streams reports whether t is an interface whose method of some name takes a slice.
+func (p *Package) streams(t types.Type, name string) bool {
+	if KindOf(t) != Interface || !p.HasMethod(t, name) {
+		return false
+	}
+	params := p.prog.MethodSets.MethodSet(t).Lookup(nil, name).Obj().(*types.Func).Signature().Params()
+	return params.Len() == 1 && KindOf(params.At(0).Type()) == SliceOf
+}
+
 func (p *Package) param(t types.Type) Param {
 	a, ok := p.params[t]
 	if !ok {
 		a.Kind = KindOf(t)
 		a.Resets = (a.Kind == Pointer || a.Kind == Interface) && p.HasMethod(t, "Reset")
-		a.Reader = a.Kind == Interface && p.HasMethod(t, "Read")
-		a.Writer = a.Kind == Interface && p.HasMethod(t, "Write")
+		a.Reader, a.Writer = p.streams(t, "Read"), p.streams(t, "Write")
 		p.params[t] = a
 	}
 	return a

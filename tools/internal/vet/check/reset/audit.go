@@ -79,21 +79,24 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	first, known := a.first(e.Path)
 	f := e.Cell.Field
-	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.at.Fn != e.loan.Get.Fn && (!isFlag(e.Cell) || first.Condition == check.Constant) {
+	if e.Use == interp.Steers && f != nil && e.at.Fn == h.Put.Fn && e.loan.Get.Within(e.at.Frame) == nil && (!isFlag(e.Cell) || first.Condition == check.Constant) {
 		return false // the function that puts is looking for something to clean, or for a reason not to put
 	}
 	if e.Use == interp.Handout {
 		return a.isForgotten(h, e, left)
 	}
-	if !merges && e.isDistant() && !a.neverCleaned(e) && !slices.ContainsFunc(a.Handbacks, func(o *check.Handback) bool { return !o.Made && o.Cleans(e.Path) }) {
+	if !merges && e.isDistant() && !a.habits(e).Counted && !a.neverCleaned(e) && a.cleaner(e) == nil {
 		return false
 	}
 	switch left.Condition {
 	case check.Dirty:
+		if e.Length && left.Length.IsInt && a.isMadeAs(e.Path, func(c check.Cell) bool { return c.Length == left.Length }) {
+			return false // it starts with a header
+		}
 		if e.Length && !merges {
 			return left.Has(interp.Appended) || left.Foreign && !left.Has(interp.NonNil|interp.Bulky) // else it is scratch space
 		}
-		if e.Cell.Array() != e.Cell && a.sometimesCleaned(e) {
+		if e.Cell.Array() != e.Cell && a.sometimesCleaned(e) && (!merges || !a.habits(e).Assigned || a.habits(e).Wiped) {
 			return false // elements are not told apart well enough to trust one path
 		}
 		return path == e.Path || !slices.Contains(a.lasting, path)

@@ -23,6 +23,22 @@ func (a audit) sometimesCleaned(e exposure) bool {
 	})
 }
 
+// cleaner returns a handback that has cleaned what an exposure finds, or nil.
+func (a audit) cleaner(e exposure) *check.Handback {
+	for _, h := range a.Handbacks {
+		if !h.Made && (h.Cleans(e.Path) || h.Cells[e.Path].Condition == check.Vague && a.habits(e).Wiped) {
+			return h
+		}
+	}
+	return nil
+}
+
+// isSkipped reports whether users add to a field that one Put leaves as it is, and another cleans.
+func (a audit) isSkipped(h *check.Handback, e exposure) bool {
+	other, own := a.cleaner(e), a.habits(e)
+	return other != nil && (own.Appended || own.Updated) && other.Put.In != h.Put.In && (h.Seen || other.Put.Fn == h.Put.Fn)
+}
+
 // neverCleaned reports whether, going by the whole package, the data that an
 // exposure finds is set by users and cleaned by nothing.
 func (a audit) neverCleaned(e exposure) bool {
@@ -35,6 +51,8 @@ func (a audit) neverCleaned(e exposure) bool {
 	switch f, habits := a.FieldAt(e.loan.Type, e.Path), a.habits(e); {
 	case f == nil, f.Pkg().Path() != a.Pkg.Path(), habits.Cleared, habits.Emptied:
 		return false
+	case a.Pkg.Habits(habits.Source).Assigned:
+		return true // it is a memo of another user's data
 	case e.Length:
 		return habits.Appended
 	case strings.HasSuffix(e.Path, "[]"):
@@ -57,6 +75,10 @@ func isPublic(path string) bool {
 // an otherwise thorough reset has left out.
 func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
 	f := a.FieldAt(e.loan.Type, e.Path)
+	optional := slices.ContainsFunc(a.optional, func(path string) bool { return strings.HasPrefix(e.Path+".", path+".") })
+	if optional && a.habits(e).Trusted && !a.sometimesCleaned(e) {
+		return true
+	}
 	if f == nil || left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched) {
 		return false
 	}
@@ -70,7 +92,10 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 		return false // it is scratch space
 	}
 	own := a.Pkg.Habits(f)
-	if !a.neverCleaned(e) || !f.Exported() && !own.Trusted {
+	if a.isSkipped(h, e) {
+		return true
+	}
+	if !a.neverCleaned(e) || !f.Exported() && !own.Trusted && own.Source == nil {
 		return false
 	}
 	unset := !own.Assigned && !own.Updated && !own.Appended && !e.Cell.Parent.IsBuffer()

@@ -33,6 +33,7 @@ func (c *checker) watchLasting() {
 		}
 	})
 	c.Passed.On(c.flush)
+	c.Given.On(c.flush)
 	c.Updated.On(func(e interp.Step, w interp.Write) {
 		// Filling in what a lookup missed, with something worth keeping, is a cache.
 		if e.Noted(interp.Tested, w.Addr) != nil && !w.Value.IsConst() && w.Value.Taint == nil {
@@ -97,6 +98,9 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	}
 	if call := get.Get.Within(e.At.Frame); call != nil && call != get.Get && call.Block == e.At.Block {
 		addPath(&c.notes.Of(get.ID).supplied, n.Path())
+	}
+	if get.Get.Within(e.At.Frame) != nil && e.At.IsOptional() && !v.IsEmpty() {
+		addPath(&c.notes.Of(get.ID).optional, n.Path())
 	}
 	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number
 	if counts && !v.Has(interp.Input) {

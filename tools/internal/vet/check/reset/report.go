@@ -48,11 +48,10 @@ func (a audit) report(x clash, common bool) {
 	if !common {
 		at = a.Local(x.loan.Get.Within(user))
 	}
-	cleaner := slices.IndexFunc(a.Handbacks, func(o *check.Handback) bool { return !o.Made && o.Cleans(x.Path) })
-	switch {
-	case cleaner >= 0:
+	switch cleaner := a.cleaner(x.exposure); {
+	case cleaner != nil:
 		at, fault.Remedy = put, "reset it before this Put too, as on the other paths"
-		if other := a.Handbacks[cleaner].Put; put.Call != nil && other.Call != nil && other.In == put.In && other.Call.In != put.Call.In {
+		if other := cleaner.Put; put.Call != nil && other.Call != nil && other.In == put.In && other.Call.In != put.Call.In {
 			at = a.Local(put.Call)
 		}
 	case x.Path != "" && slices.ContainsFunc(x.Cells.Paths(), func(path string) bool { return path != "" && !x.Cells[path].Foreign && a.AllClean(path) }):

@@ -45,6 +45,7 @@ type notes struct {
 	exposures []exposure
 	lasting   []string // the paths that are meant to last
 	supplied  []string // the paths that the callers of an exported function set, as soon as it has returned the value
+	optional  []string // the paths that the function which gets sets only some of the time
 	batches   []string // the paths of lists that all users add to
 }
 
@@ -153,7 +154,7 @@ func (c *checker) read(e interp.Step, x *interp.Value) {
 // checkTail reports a use of all of x after only its start was filled.
 func (c *checker) checkTail(e interp.Step, x *interp.Value) {
 	array, whole := x.Ref.Whole(), x.IsAsGot() || x.Has(interp.Entire)
-	if content := e.Load(e.State, array); content.Has(interp.Partly) && (whole && !e.Compared(content.Length) || isIgnored(content.Length)) {
+	if content := e.Load(e.State, array); e.IsShort(content) && (whole && !e.Compared(content.Length) || isIgnored(content.Length)) {
 		f := interp.Common(e.At, array.Root.Site)
 		fault := check.NewFault(finding.MissingReset, "the whole buffer is used though only its start was filled, so the rest is the last user's data", "slice it to the count that was filled, or clear it first")
 		c.Report(fault, e.At.Shown(f), check.At("Get", array.Root.Site.Shown(f)))

@@ -84,6 +84,9 @@ func (c *checker) put(e interp.Step, put interp.Transfer) {
 	if v.IsZero() && v.Type.Kind == sketch.Pointer && v.Boxed.Frame == f && at.In.Op == sketch.Defer && slices.ContainsFunc(c.Account(put.Pool).Gets, getsLater) {
 		c.Report(check.NewFault(finding.WrongShape, "a nil "+v.Type.Short+" is put, and a later Get returns it", "the argument of a deferred call is fixed at the defer statement: Get first"), at)
 	}
+	if v.Type.Kind == sketch.Pointer && e.IsBesideError(e.State, v) {
+		c.Report(check.NewFault(finding.WrongShape, "after an error, a nil "+v.Type.Short+" is put, and a later Get returns it", "check the error before the Put or its defer"), at)
+	}
 	check.Add(&c.notes.Of(put.Pool.ID).supplies, supply{put.Pool.Instance, v.Type, at}, func(o supply) bool {
 		return o.at.In == at.In && o.typ.Name == v.Type.Name && o.instance == put.Pool.Instance
 	})

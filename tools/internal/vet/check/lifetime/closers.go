@@ -1,0 +1,107 @@
+package lifetime
+
+import (
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// A letGo is a path through an exported method that puts a field of its receiver.
+type letGo struct {
+	method   sketch.Root
+	field    *sketch.Field
+	put      *interp.Site
+	again    bool // another call would put it again
+	guarded  bool // it would not, though the field is left as it is
+	doubtful bool // the path is under a flag that may rule out the second call
+}
+
+// watchClosers finds values that put a field again when they are closed: after
+// their input has ended, after a method that forgets the flag that guards the Put,
+// or twice by code that knows them as an io.Closer.
+func watchClosers(p *check.Pass) {
+	var all []letGo
+	p.Left.On(func(e interp.Step, _ *interp.Value) {
+		if !e.Root.Method || !e.Root.Exported || e.At == nil {
+			return
+		}
+		receiver := e.Params[0].Ref
+		for _, r := range e.Released {
+			cell := r.Object.Parent
+			if cell.Link == interp.Element {
+				cell = cell.Parent.Parent // it puts each value in a list
+			}
+			if r.Addr != r.Object || cell.Field == nil || cell.Parent != receiver && cell.Parent != receiver.Root {
+				continue
+			}
+			found := letGo{method: e.Root, field: cell.Field, put: r.Put.Within(e.At.Frame), doubtful: r.Doubtful != nil}
+			if closer := p.Pkg.Func(e.Root.Receiver() + "Close"); e.Root.Short == "Read" && closer != nil && closer.Params == 1 {
+				if other, _ := putAgain(e, r, closer); other != nil {
+					found.report(p, closer, other)
+				}
+			}
+			if !slices.ContainsFunc(all, func(o letGo) bool { return o.put.In == found.put.In && o.again }) {
+				other, may := putAgain(e, r, e.Root.Func)
+				found.again, found.guarded = other != nil, !may && cell.Parent == receiver && e.Load(e.State, cell).Ref == r.Object
+				check.Add(&all, found, func(o letGo) bool { return o.put.In == found.put.In && o.again == found.again })
+			}
+		}
+	})
+	p.Audit(func(*check.Account) {
+		for _, first := range all {
+			first.audit(p, all)
+		}
+		all = nil
+	})
+}
+
+const putOnce = "set it to nil at the Put and check for that, or use a sync.Once"
+
+// report reports a Put that another method repeats.
+func (first letGo) report(p *check.Pass, method *sketch.Func, other *interp.Site) {
+	problem := "field " + first.field.Name + " is put here and again by " + method.Short + ", so two users can get it at once"
+	fault := check.NewFault(finding.DoublePut, problem, putOnce)
+	fault.Cause = other.In
+	p.Report(fault, first.put, check.At("other Put", other))
+}
+
+// audit reports a Put that a later call repeats.
+func (first letGo) audit(p *check.Pass, all []letGo) {
+	if !first.again {
+		return
+	}
+	for _, next := range all {
+		if next.guarded && !first.method.Called && next.field == first.field && next.method.Func != first.method.Func && next.method.Receiver() == first.method.Receiver() {
+			first.report(p, next.method.Func, next.put)
+		}
+	}
+	if first.method.Short == "Close" && first.method.Offered && !first.doubtful {
+		problem := "each Close puts field " + first.field.Name + ", and whoever has an io.Closer may close it twice, so two users can get it at once"
+		fault := check.NewFault(finding.DoublePut, problem, putOnce)
+		fault.Cause, fault.Indirect = first.put.In, true
+		p.Report(fault, first.put)
+	}
+}
+
+// putAgain calls a method after the traced one, which has released a value. It returns
+// where that puts the value once more for certain, or nil, and reports whether it may.
+func putAgain(e interp.Step, r *interp.Release, next *sketch.Func) (at *interp.Site, may bool) {
+	var on interp.Events
+	list := r.Object.Parent.Array() // or the field, if it is in no list
+	on.Put.On(func(e interp.Step, put interp.Transfer) {
+		sameList := put.Given != nil && put.Given.Parent.Array() == list && e.Written(list) == nil
+		if put.Given != r.Object && !sameList {
+			return
+		}
+		if may = true; e.IsCertain() {
+			at = e.At.Outermost()
+		}
+	})
+	if waited := e.Next(e.State, next, &on); waited {
+		return nil, true
+	}
+	return at, may
+}
