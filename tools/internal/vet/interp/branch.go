@@ -196,14 +196,15 @@ func (s *State) Failed(err *Value) bool {
 	return settled && !isNil
 }
 
-// IsBesideError reports whether v is what the standard library has returned along with an error.
+// IsBesideError reports whether v is what the standard library has returned along with an
+// error, and has not been found to be other than nil.
 func (t *Tracer) IsBesideError(s *State, v *Value) bool {
 	root := v.root()
 	if root == nil || root.Origin != Returned || root.symbol().Ref != v.Ref || root.Site.In.Call == nil {
 		return false
 	}
 	c := root.Site.In.Call
-	return c.Std && slices.Equal(c.Results, []sketch.Kind{sketch.Pointer, sketch.Interface}) && s.Failed(t.fresh(root.Site, 1))
+	return c.Std && slices.Equal(c.Results, []sketch.Kind{sketch.Pointer, sketch.Interface}) && s.Failed(t.fresh(root.Site, 1)) && !s.Failed(&Value{Ref: v.Ref})
 }
 
 // branch returns the states in which cond is true and false. One that cannot

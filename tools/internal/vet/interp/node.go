@@ -133,6 +133,9 @@ func (t *Tracer) changed(n *Node, at *Site) *Value {
 	return t.First(t.Child(n, Key{Link: later, at: at}))
 }
 
+// lengthOfResult is a number for fresh that no result has.
+const lengthOfResult = -3
+
 // fresh returns the unknown result number i of a site.
 func (t *Tracer) fresh(at *Site, i int) *Value {
 	return t.newRoot(Returned, at, Key{N: int64(i)}).symbol()

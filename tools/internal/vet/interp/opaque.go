@@ -151,7 +151,7 @@ func (t *Tracer) firstResult(s *State, c *Call) *Value {
 	case c.Has(model.Wraps):
 		return t.wrapErrors(s, c)
 	case c.Has(model.Bounded) && kind == sketch.String:
-		return t.fresh(c.At, 0).but(func(v *Value) { v.Length = t.fresh(c.At, 1) })
+		return t.fresh(c.At, 0).but(func(v *Value) { v.Length = t.fresh(c.At, lengthOfResult) })
 	case c.Has(model.IsSubject) && kind == sketch.Pointer:
 		return c.Args[0]
 	case c.Has(model.Holds) && kind.Refers():

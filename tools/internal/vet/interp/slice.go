@@ -158,7 +158,7 @@ func (t *Tracer) grow(s *State, x *Value, open bool, at *Site) *Value {
 		}
 		v = *t.newSlice(s, at, nil, nil, content)
 	}
-	v.Length, v.Capacity, v.Type, v.unless = t.fresh(at, 2), nil, nil, nil
+	v.Length, v.Capacity, v.Type, v.unless = t.fresh(at, lengthOfResult), nil, nil, nil
 	v.Marks = v.Marks&^Entire | Appended
 	if open || at.outruns(v.Ref.Object()) {
 		v.Marks |= Grown
@@ -237,5 +237,5 @@ func (t *Tracer) viewOf(x *Value, kind sketch.Kind, at *Site) *Value {
 	}
 	ref := t.Child(x.Ref, Key{Link: Window, Name: "view", at: at})
 	ref.view = true
-	return &Value{Ref: ref, Length: t.fresh(at, 2).marked(Input), Taint: x.Taint}
+	return &Value{Ref: ref, Length: t.fresh(at, lengthOfResult).marked(Input), Taint: x.Taint}
 }

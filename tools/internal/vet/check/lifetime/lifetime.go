@@ -163,9 +163,7 @@ func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, 
 	}
 	put := rel.Put.Shown(f)
 	fault.Cause = put.In
-	if get != nil && get.Call != nil && isSelfContained(interp.Common(get, rel.Put), f) {
-		fault.Cause, fault.Indirect = rel.Put.Shown(interp.Common(get, rel.Put)).In, true
-	}
+	blameCallee(&fault, rel, f)
 	ends := w.terms.Put
 	if isSent(rel) {
 		ends = "sent"
@@ -173,6 +171,13 @@ func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, 
 		ends = rel.Put.In.Call.Name
 	}
 	w.Report(fault, at.Shown(f), check.At(w.terms.Get, w.Source(rel.Object, f)), check.At(ends, put))
+}
+
+// blameCallee makes a callee of f the cause of a fault, if that hands out what it has put.
+func blameCallee(fault *check.Fault, rel *interp.Release, f *interp.Frame) {
+	if get := rel.Object.Root.Site; get != nil && get.Call != nil && isSelfContained(interp.Common(get, rel.Put), f) {
+		fault.Cause, fault.Indirect = rel.Put.Shown(interp.Common(get, rel.Put)).In, true
+	}
 }
 
 // isSelfContained reports whether a frame is called from outer, with no function

@@ -26,9 +26,7 @@ func (w *watcher) put(e interp.Step, put interp.Transfer) {
 	shown, other := at.Shown(f), first.Put.Shown(f)
 	fault := check.NewFault(finding.DoublePut, "this value is put a second time", "put it once on each path")
 	fault.Hides = shown
-	if get := first.Object.Root.Site; first.Object.Root.Loan != nil && interp.Common(get, first.Put).Depth > f.Depth {
-		fault.Cause, fault.Indirect = first.Put.Shown(interp.Common(get, first.Put)).In, true // a callee hands out what it has put
-	}
+	blameCallee(&fault, first, f)
 	if put.Given.Whole() != first.Object {
 		fault.Problem = "this storage went to a pool with the value that holds it"
 	}

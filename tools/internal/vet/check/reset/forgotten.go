@@ -101,7 +101,8 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	unset := !own.Assigned && !own.Updated && !own.Appended && !e.Cell.Parent.IsBuffer()
 	// The fields that are not exposed along with it were set on the Get side.
 	handled, forgotten, cleaned := 0, 0, 0
-	for field := range inventory.StructOf(a.Pkg.Source(e.loan.Type)).Fields() {
+	fields := inventory.StructOf(a.Pkg.Source(e.loan.Type))
+	for field := range fields.Fields() {
 		path := "." + field.Name()
 		out := slices.ContainsFunc(a.exposures, func(o exposure) bool {
 			return o.loan.Get == e.loan.Get && o.Use == interp.Handout && (o.Path == path || strings.HasPrefix(o.Path, path+".") || o.Path == path+"[]")
@@ -117,7 +118,7 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 		}
 	}
 	if unset {
-		return forgotten == 1 && cleaned > 0 && cleaned == handled
+		return cleaned > 0 && cleaned == fields.NumFields()-1 // only other packages set it, perhaps always
 	}
 	return handled >= 2*forgotten || forgotten == 1 && handled > 0
 }
