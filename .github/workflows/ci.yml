@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [quick, race, modes, oldest, newest, platforms, self, release]
+        stage: [quick, race, modes, self, release, race-tools, oldest, newest, platforms]
     steps:
       - uses: actions/checkout@v4
         with:

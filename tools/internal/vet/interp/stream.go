@@ -132,7 +132,10 @@ func (t *Tracer) afterReset(s *State, c *Call, fn *sketch.Func) {
 
 // holder returns a new object that holds the arguments of c.
 func (t *Tracer) holder(s *State, c *Call) *Value {
-	v := t.fresh(c.At, 0).marked(NonNil)
+	v := t.fresh(c.At, 0)
+	if len(c.Results) == 1 {
+		v = v.marked(NonNil)
+	}
 	if c.Has(model.Limited) {
 		v = v.marked(limited)
 	} else if c.Has(model.Costly) {

@@ -254,11 +254,11 @@ func sourceOf(v, holder ssa.Value, steps int) *types.Var {
 // of its field. The other kinds, which one user may do and the next leave out, add to the field, raise
 // it, or set it to what is given and leave it at that.
 func isWorking(field *types.Var, store *ssa.Store) bool {
-	if sum, ok := store.Val.(*ssa.BinOp); ok && loadedField(sum.X) == field || KindOf(field.Type()) == Bool {
+	if sum, ok := store.Val.(*ssa.BinOp); ok && loadedField(sum.X) == field {
 		return false
 	}
 	holder := holderOf(store.Addr)
-	return !isGiven(store.Val) || holder.Referrers() != nil && slices.ContainsFunc(*holder.Referrers(), func(ref ssa.Instruction) bool {
+	return !isGiven(store.Val) || KindOf(field.Type()) != Bool && holder.Referrers() != nil && slices.ContainsFunc(*holder.Referrers(), func(ref ssa.Instruction) bool {
 		call, ok := ref.(*ssa.Call)
 		return ok && call.Call.StaticCallee() != nil && call.Pos() > store.Pos()
 	})

@@ -80,26 +80,47 @@ func (r *Record) Free() {
 	records.Put(r)
 }
 
+type Agent struct{ errs []error }
+
+var agents = sync.Pool{New: func() any { return new(Agent) }}
+
+func OptionalButEmptied(err error) *Agent {
+	a := agents.Get().(*Agent)
+	if err != nil {
+		a.errs = append(a.errs, err)
+	}
+	return a
+}
+
+func (a *Agent) Errs() []error { return a.errs }
+
+func (a *Agent) Free(closing func(*Agent)) {
+	clear(a.errs)
+	a.errs = a.errs[:0]
+	closing(a)
+	agents.Put(a)
+}
+
 type meter struct{ size int }
 
 var meters = sync.Pool{New: func() any { return new(meter) }}
 
-func (m *meter) measure(kind int, text string) {
+func (m *meter) measure(kind int, text string, count func(string) int) {
 	if kind > 1 {
-		m.size = len(text)
+		m.size = kind * count(text)
 	}
 }
 
-func (m *meter) show(kind int, print func(int)) {
-	if kind%4 == 2 && kind >= 0 {
-		print(m.size)
+func (m *meter) show(kind int, report func(int)) {
+	if kind%4 == 2 {
+		report(m.size)
 	}
 }
 
-func CalleesAgreeOnWhenItIsSet(kind int, text string, print func(int)) {
+func CalleesAgreeOnWhenItIsSet(kind int, text string, count func(string) int, report func(int)) {
 	m := meters.Get().(*meter)
-	m.measure(kind, text)
-	m.show(kind, print)
+	m.measure(kind, text, count)
+	m.show(kind, report)
 	meters.Put(m)
 }
 

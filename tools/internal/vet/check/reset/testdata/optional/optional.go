@@ -64,12 +64,12 @@ func NewLine(quiet bool) *Line {
 
 func (l *Line) With(key, value string) { l.fields[key] = value }
 
-func (l *Line) EarlyReturnSkipsTheReset(print func(map[string]string)) {
+func (l *Line) EarlyReturnSkipsTheReset(report func(map[string]string)) {
 	if l.quiet {
 		lines.Put(l) // want missing-reset
 		return
 	}
-	print(l.fields)
+	report(l.fields)
 	clear(l.fields)
 	lines.Put(l)
 }

@@ -1,0 +1,76 @@
+package reset
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+// This file judges a field that goes out to unknown code. No path shows it read, so
+// the package must show that its author means to reset it.
+
+// isForgotten reports whether a handback leaves such a field as its user had it, by mistake.
+func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
+	f := a.FieldAt(e.loan.Type, e.Path)
+	switch {
+	case f == nil, left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched):
+		return false
+	case e.at.In.Op == sketch.Return && slices.Contains(a.supplied, e.Path):
+		return false
+	case a.Reused[e.Path] && (sketch.KindOf(f.Type()) == sketch.Pointer || sketch.KindOf(f.Type()) == sketch.Interface):
+		return false // its users take it up again
+	case e.Length && len(a.News) > 0 && a.News[0].Cells[e.Path].Length.N > 0:
+		return false // it is scratch space
+	}
+	own := a.Pkg.Habits(f)
+	read := f.Exported() || own.Trusted || own.Source != nil
+	return a.isSkipped(h, e) || a.isOptional(e) || read && a.neverCleaned(e) && a.isLeftOut(h, e)
+}
+
+// isSkipped reports whether users add to a field that one Put leaves as it is, and another cleans.
+func (a audit) isSkipped(h *check.Handback, e exposure) bool {
+	other, own := a.cleaner(e), a.habits(e)
+	return other != nil && (own.Appended || own.Updated) && other.Put.In != h.Put.In && (h.Seen || other.Put.Fn == h.Put.Fn)
+}
+
+// isOptional reports whether a field is set after some Gets, and cleaned by nothing.
+func (a audit) isOptional(e exposure) bool {
+	own := a.habits(e)
+	return own.Trusted && !own.Emptied && (!own.Cleared || own.Overwritten) && !a.sometimesCleaned(e) &&
+		slices.ContainsFunc(a.optional, func(path string) bool { return isBelow(e.Path, path) })
+}
+
+// isBelow reports whether a path names another, or a part of that.
+func isBelow(path, other string) bool {
+	return path == other || path == other+"[]" || strings.HasPrefix(path, other+".")
+}
+
+// isLeftOut reports whether an otherwise thorough reset leaves out a field.
+func (a audit) isLeftOut(h *check.Handback, e exposure) bool {
+	f, fields := a.FieldAt(e.loan.Type, e.Path), inventory.StructOf(a.Pkg.Source(e.loan.Type))
+	cleaned, handled, forgotten := 0, 0, 0
+	for field := range fields.Fields() {
+		// The fields that are not exposed along with it were set on the Get side.
+		path, habits := "."+field.Name(), a.Pkg.Habits(field)
+		out := slices.ContainsFunc(a.exposures, func(o exposure) bool {
+			return o.loan.Get == e.loan.Get && o.Use == interp.Handout && isBelow(o.Path, path)
+		})
+		switch left, _ := h.Cells.At(path); {
+		case left.Condition == check.Clean:
+			cleaned++
+			handled++
+		case !out && (habits.Cleared || habits.Emptied || habits.Assigned && !habits.Recycled):
+			handled++
+		case out && (field == f || habits.Assigned && !habits.Cleared || habits.Updated || field.Exported() && !habits.Made):
+			forgotten++
+		}
+	}
+	if own := a.habits(e); !own.Assigned && !own.Updated && !e.Cell.Parent.IsBuffer() {
+		return cleaned > 0 && cleaned == fields.NumFields()-1 // only other packages set it, perhaps always
+	}
+	return handled >= 2*forgotten || forgotten == 1 && handled > 0
+}
