@@ -91,11 +91,12 @@ func (t *Tracer) spawn(s *State, c *Call) {
 // answers. It reports whether that may touch pooled storage.
 func (t *Tracer) preview(s *State, c *Call, sh *Share) (touches bool) {
 	var on Events
+	given := func(v *Value) bool { return v.IsWatched() && v.Ref.Root.Site.Within(c.At.Frame) != c.At }
 	whole := func(e Step, v *Value) {
-		e.Walk(v, Owner, func(v *Value, _ *Site) { touches = touches || v.IsWatched() })
+		e.Walk(v, Owner, func(v *Value, _ *Site) { touches = touches || given(v) })
 	}
 	on.Used.On(func(e Step, v *Value) {
-		if touches = touches || v.IsWatched(); e.At.In.Op == sketch.Send {
+		if touches = touches || given(v); e.At.In.Op == sketch.Send {
 			sh.answers = v.Ref
 		}
 	})
@@ -105,7 +106,7 @@ func (t *Tracer) preview(s *State, c *Call, sh *Share) (touches bool) {
 			whole(e, v)
 		}
 	})
-	on.Put.On(func(Step, Transfer) { touches = true })
+	on.Put.On(func(_ Step, put Transfer) { touches = touches || !put.Value.IsWatched() || given(put.Value) })
 	if t.aside(&on, func() { t.call(s.alone(), c) }) {
 		sh.answers = nil
 	}

@@ -189,6 +189,18 @@ func (at *Site) IsOptional() bool {
 	return !b.InLoop && len(b.Preds) == 1 && len(b.Succs) == 1 && slices.Contains(at.Fn.Blocks[b.Preds[0]].Succs, b.Succs[0])
 }
 
+// IsPicked reports whether a site is in a loop, under a test that two variables are equal,
+// which is likely to hold in one pass at most.
+func (at *Site) IsPicked() bool {
+	if !at.Block.InLoop || len(at.Block.Preds) != 1 {
+		return false
+	}
+	test := &at.Fn.Blocks[at.Block.Preds[0]]
+	return test.Succs[0] == at.Block.Index && slices.ContainsFunc(test.Instrs, func(in sketch.Instr) bool {
+		return in.Op == sketch.Binary && in.Token == token.EQL && in.Args[0] > 0 && in.Args[1] > 0
+	})
+}
+
 // Rules reports whether the branch at a site decides whether another is reached.
 func (at *Site) Rules(other *Site) bool {
 	other = other.Within(at.Frame)

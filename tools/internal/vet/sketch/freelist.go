@@ -131,7 +131,9 @@ func (p *Package) findQueues() {
 }
 
 func (p *Package) considerList(list, taken ssa.Value) {
-	if p.HasMethod(taken.Type(), "Close") && !p.HasMethod(taken.Type(), "Reset") {
+	holder := inventory.StructOf(taken.Type())
+	connected := holder != nil && slices.ContainsFunc(slices.Collect(holder.Fields()), func(f *types.Var) bool { return p.HasMethod(f.Type(), "RemoteAddr") })
+	if (connected || p.HasMethod(taken.Type(), "Close")) && !p.HasMethod(taken.Type(), "Reset") {
 		return // it holds connections, which have goroutines and rules of their own
 	}
 	// A slice with a constructor behind it may be a lexer's stack of tokens.

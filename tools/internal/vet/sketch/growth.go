@@ -37,7 +37,7 @@ func (p *Package) Growth(field *types.Var) (found *Growth) {
 	var all effect
 	for _, addr := range p.accesses[field.Origin()] {
 		fn := addr.Parent()
-		called := p.called[p.name(fn)] || p.implements(fn, anywhere)
+		called := p.called[p.name(fn)] || p.implements(fn)
 		if !called && p.isIdleReset(fn) {
 			continue // it would clean the field
 		}

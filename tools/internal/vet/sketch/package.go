@@ -42,6 +42,7 @@ type Package struct {
 	passedOn        map[ssa.Value]bool            // see isPassedOn
 	lists           map[string]bool               // the homes of free lists
 	implementations map[*types.Named][]types.Type // of interfaces, outside tests
+	boxes           []*ssa.MakeInterface          // to named interfaces, outside tests
 
 	accesses map[*types.Var][]*ssa.FieldAddr // outside tests
 	habits   map[*types.Var]*Habits

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/repool/repool/tools/internal/vet/inventory"
-	"github.com/repool/repool/tools/internal/vet/model"
 )
 
 // mentions yields the functions that fn calls or takes as values.
@@ -76,7 +75,7 @@ func (p *Package) Roots() iter.Seq[Root] {
 				worth = worth || p.funcs[name] != nil && p.funcs[name].Open
 			}
 			exported := fn.Object() != nil && fn.Object().Exported()
-			return !worth || yield(Root{p.Func(p.name(fn)), exported, p.implements(fn, model.Standard), p.called[p.name(fn)] && !p.implements(fn, anywhere)})
+			return !worth || yield(Root{p.Func(p.name(fn)), exported, p.isOffered(fn), p.called[p.name(fn)] && !p.implements(fn)})
 		}
 		for _, fn := range p.decls {
 			if !visit(fn) {
@@ -85,8 +84,6 @@ func (p *Package) Roots() iter.Seq[Root] {
 		}
 	}
 }
-
-func anywhere(string) bool { return true }
 
 // usesPool reports whether fn makes a pool, or uses a pool or a lease.
 func (p *Package) usesPool(fn *ssa.Function) bool {

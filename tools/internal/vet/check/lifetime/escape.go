@@ -102,7 +102,8 @@ func (w *watcher) checkStores(e interp.Step) {
 				if rel == nil || rel.Tidied || isRemote(v.Stored, rel) {
 					return
 				}
-				if passing := inner.Ref == rel.Object && (inner.Has(interp.Lent) || rel.Linked); !passing {
+				// A note of the value itself may be there to keep count of it, or to put it from.
+				if passing := inner.Ref == rel.Object && (inner.Has(interp.Lent) || rel.Linked || rel.Object.Root.Loan == nil); !passing {
 					w.report(e, rel, w.escape("is stored here"), v.Stored)
 				}
 			})

@@ -154,7 +154,7 @@ func (w *watcher) offer(e interp.Step, v *interp.Value) {
 // the innermost function that leads to both.
 func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, at *interp.Site) {
 	e.Silence(rel)
-	if isFarFetched(at, rel.Put) || isProbe(fault, at, rel) || e.Excludes(rel, at) {
+	if isFarFetched(at, rel.Put) || isProbe(fault, at, rel) || e.Excludes(rel, at) || isInAnotherPass(at, rel.Put) {
 		return
 	}
 	f, get := meeting(at, rel.Put), rel.Object.Root.Site
@@ -205,6 +205,14 @@ func meeting(a, b *interp.Site) *interp.Frame {
 func isFarFetched(use, put *interp.Site) bool {
 	depth := interp.Common(use, put).Depth
 	return use.Depth-depth >= 2 && put.Depth-depth >= 4
+}
+
+// isInAnotherPass reports whether a loop picks one pass for a Put, which may be its last, and
+// a use is in a later one.
+func isInAnotherPass(use, put *interp.Site) bool {
+	f := interp.Common(use, put)
+	use, put = use.Within(f), put.Within(f)
+	return put != nil && use != nil && put.IsPicked() && use.Block.InLoop && use.Scope != put.Scope
 }
 
 // isProbe reports whether a test may be looking at what the code under test has

@@ -74,7 +74,10 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	}
 	left, path := leftAt(h, e)
 	merges := e.Use == interp.Extends || e.Use == interp.Decodes
-	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes || a.habits(e).Tended || a.isPrefilled(e.Path)) {
+	if !merges && (slices.Contains(a.lasting, path) || slices.Contains(a.lasting, e.Path) || a.habits(e).Sizes || a.isPrefilled(e.Path)) {
+		return false
+	}
+	if e.Use != interp.Extends && a.habits(e).Tended {
 		return false
 	}
 	first, known := a.first(e.Path)

@@ -106,7 +106,7 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if counts && !v.Has(interp.Input) {
 		check.Add(&c.steps, step{n, e.At}, func(o step) bool { return o.at == e.At })
 	}
-	setsUp := v.Fn != nil || v.Ref != nil && !kind.Scalar() && kind != sketch.Interface && !v.Ref.Outside() && v.Ref.Root != n.Root
+	setsUp := v.Fn != nil || v.Ref != nil && !kind.Scalar() && (n.Field == nil || !n.Field.Error) && !v.Ref.Outside() && v.Ref.Root != n.Root
 	for _, test := range e.Notes {
 		if test.What != interp.Tested || test.Node.Root != n.Root || e.At.Within(test.At.Frame) == nil {
 			continue
@@ -125,8 +125,7 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 				c.lasts(n, "")
 			}
 		case counts:
-		case setsUp, v.Has(interp.Neutral), e.Compared(e.First(n)), e.IsResizing(e.First(n)),
-			kind == sketch.Interface && v.Ref != nil && v.Ref.Root.Origin != interp.Parameter && (n.Field == nil || !n.Field.Error):
+		case setsUp, v.Has(interp.Neutral), e.Compared(e.First(n)), e.IsResizing(e.First(n)):
 			c.lasts(n, "")
 		}
 	}
