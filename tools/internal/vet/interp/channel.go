@@ -15,7 +15,7 @@ func (t *Tracer) noteConsumer(s *State, v *Value, kind inventory.Kind, at *Site)
 	if t.again || from == nil || from != s.received || from.Fn.Pkg != t.pkg.Path() || object.Vague || !s.IsCertain() {
 		return
 	}
-	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0, AsItIs: v.Ref == object && v.Length == nil && s.Written(object) == nil}
+	c := sketch.Consumer{Kind: kind, Tidies: len(s.Outside()) > 0, AsItIs: v.Ref == object && v.Length == nil, Writes: s.Written(object) != nil}
 	for n := object.Parent; n.Link != top; n = n.Parent {
 		if n.Link != Deref && n.Link != Field {
 			return
@@ -63,6 +63,9 @@ func (t *Tracer) sendToConsumer(s *State, v *Value, at *Site) bool {
 	object := v.Ref.Whole()
 	owned := t.Storage(s, object, at.In.Type)
 	if loan := object.Root.Loan; c.AsItIs && loan != nil && loan.Type != nil && loan.Type.Kind == sketch.SliceOf {
+		if c.Writes {
+			t.store(s, object, t.changed(object, at))
+		}
 		emit(t, t.on.Took, s, at, Transfer{Pool: loan.PoolRef, Value: v, Type: loan.Type, Owned: owned})
 	}
 	t.release(s, v, Release{Object: object, Put: at, Kind: c.Kind, Tidied: c.Tidies || c.Partial, MayAnswer: c.Partial}, owned...)

@@ -45,6 +45,11 @@ func (s *State) Unbounded(v *Value) bool {
 	})
 }
 
+// IsAsked reports whether a number is an argument of the traced function, or the size of one.
+func (v *Value) IsAsked() bool {
+	return v.Ref != nil && (v.Ref.IsArgument() || v.Ref.Parent.Link == later && v.Ref.Parent.Parent.IsArgument())
+}
+
 // smallLength is the least limit on a length that counts as a cap on size.
 const smallLength = 16
 

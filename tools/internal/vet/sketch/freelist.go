@@ -38,7 +38,8 @@ type Consumer struct {
 	Path    []string // the fields from the value to the object that is put; "" follows a pointer
 	Kind    inventory.Kind
 	Partial bool // other code receives too, and may answer where this puts
-	AsItIs  bool // it neither reslices nor writes to what it puts
+	AsItIs  bool // it does not reslice what it puts
+	Writes  bool // it may write to that
 	Tidies  bool // it first changes something else, perhaps a table that the value is in
 }
 

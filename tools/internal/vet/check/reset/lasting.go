@@ -26,6 +26,9 @@ func (c *checker) watchLasting() {
 	c.Stored.On(c.store)
 	c.Wiped.On(func(e interp.Step, array *interp.Node) {
 		c.lasts(array, "[]")
+		if holder := array.Parent; holder != nil && holder.Array() != holder {
+			c.lasts(holder.Array(), "") // a list whose elements are emptied one by one
+		}
 		for _, test := range e.Notes {
 			if test.What == interp.Tested && test.Node.Root == array.Root && isFlag(test.Node) && test.At.Rules(e.At) {
 				c.lasts(test.Node, "") // it says whether the array needs cleaning

@@ -117,6 +117,8 @@ func (c *checker) consume(e interp.Step, v *interp.Value, depth int) {
 	switch stale := v.Taint; {
 	case v.Fn != nil:
 		return
+	case stale == nil && isHeldMap(v):
+		c.note(e, &interp.Taint{Cell: v.Ref.Parent, Path: v.Ref.Path()}, interp.Reads)
 	case stale == nil, stale.Length && e.At.In.Op != sketch.Return:
 	case stale.Found && v.Ref != nil && v.Ref.Root.N == 0:
 		return // the value from a cache
@@ -129,6 +131,15 @@ func (c *checker) consume(e interp.Step, v *interp.Value, depth int) {
 	if v.Ref != nil && v.Ref.Root.Origin == interp.Allocated && depth < 2 && !v.IsWatched() && e.Written(v.Ref) != nil {
 		c.consume(e, e.Written(v.Ref), depth+1)
 	}
+}
+
+// isHeldMap reports whether v is a map that a field only refers to, and does not keep for reuse.
+func isHeldMap(v *interp.Value) bool {
+	if v.Ref == nil || v.Ref.Link != interp.Deref {
+		return false
+	}
+	f := v.Ref.Parent.Field
+	return f != nil && f.Kind == sketch.Map && !f.Recycled
 }
 
 func (c *checker) branch(e interp.Step, cond *interp.Value) {

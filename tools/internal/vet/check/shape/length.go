@@ -17,14 +17,15 @@ type demand struct {
 	at   *interp.Site
 	// If size is nil, the slice is used with the length that it has. Otherwise it
 	// is stretched to this one.
-	size *interp.Value
+	size   *interp.Value
+	varies bool // other packages choose that size, call by call
 }
 
 func (c *checker) watchLengths() {
 	note := func(list func(*notes) *[]demand, e interp.Step, x, size *interp.Value) {
 		// Slices of one value often grow together, so a look at the size of one counts for all.
 		if x.IsAsGot() && e.Noted(interp.Tested, x.Ref) == nil && !e.NotedBelow(interp.Sized, x.Ref.Object()) && x.Ref.Root.Loan.Kind != inventory.Slices {
-			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size}
+			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size, size != nil && size.IsAsked() && e.Root.Exported && !e.Root.InTest()}
 			check.Add(list(c.notes.Of(d.loan.ID)), d, func(o demand) bool { return o.at == d.at && o.path == d.path })
 		}
 	}
@@ -63,6 +64,7 @@ func (c *checker) auditLengths(a *check.Account) {
 			c.Report(fault, used, check.At("New", made.At), get)
 			continue
 		}
+		shown := false
 		for _, h := range a.Handbacks {
 			fault := check.NewFault(finding.WrongShape, "", "restore its length before Put, or check its size after Get")
 			switch left, changed := h.Cells[d.path]; {
@@ -78,7 +80,12 @@ func (c *checker) auditLengths(a *check.Account) {
 			}
 			if fault.Problem != "" {
 				c.Report(fault, c.Local(h.Put), get, check.At("used", used))
+				shown = true
 			}
+		}
+		if !shown && d.varies && a.Decl.Sure && len(a.Decl.New) == 0 && !a.Many && len(a.Handbacks) > 0 && d.path == "" {
+			const problem = "this stretches what it gets without checking its capacity, though an earlier user may have needed less"
+			c.Report(check.NewFault(finding.WrongShape, problem, "check its capacity after Get"), used, get)
 		}
 	}
 }

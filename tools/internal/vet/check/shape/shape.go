@@ -81,7 +81,7 @@ func (c *checker) put(e interp.Step, put interp.Transfer) {
 	f := interp.Common(v.Boxed, e.At)
 	at := e.At.Within(f)
 	getsLater := func(get *interp.Site) bool { return get.Within(f) != nil && interp.Precedes(e.At, get) }
-	if v.IsZero() && v.Type.Kind == sketch.Pointer && v.Boxed.Frame == f && at.In.Op == sketch.Defer && slices.ContainsFunc(c.Account(put.Pool).Gets, getsLater) {
+	if (v.IsZero() || e.IsNil(v)) && v.Type.Kind.Refers() && v.Boxed.Frame == f && at.In.Op == sketch.Defer && slices.ContainsFunc(c.Account(put.Pool).Gets, getsLater) {
 		c.Report(check.NewFault(finding.WrongShape, "a nil "+v.Type.Short+" is put, and a later Get returns it", "the argument of a deferred call is fixed at the defer statement: Get first"), at)
 	}
 	if v.Type.Kind == sketch.Pointer && e.IsBesideError(e.State, v) {

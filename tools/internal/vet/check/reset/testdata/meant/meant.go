@@ -71,3 +71,24 @@ func ResetGivesANewID(data []byte, nextID string) error {
 	tasks.Put(t)
 	return err
 }
+
+type Table struct{ rows []map[string]int }
+
+var tables = sync.Pool{New: func() any { return new(Table) }}
+
+func RowsAreEmptiedAndKept() *Table {
+	t := tables.Get().(*Table)
+	for i := range t.rows {
+		clear(t.rows[i])
+	}
+	return t
+}
+
+func (t *Table) AddRow() { t.rows = append(t.rows, map[string]int{}) }
+
+func (t *Table) Free() {
+	t.AddRow()
+	if cap(t.rows) < 64 {
+		tables.Put(t)
+	}
+}

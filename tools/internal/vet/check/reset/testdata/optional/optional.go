@@ -152,3 +152,24 @@ func CountIsLeftHighByAnError(show func(int) error) error {
 	defer indenters.Put(in)
 	return in.nest(show)
 }
+
+type entry struct {
+	text  string
+	extra map[string]string
+}
+
+var entries = sync.Pool{New: func() any { return new(entry) }}
+
+func WithExtra(extra map[string]string, emit func(string, map[string]string)) {
+	e := entries.Get().(*entry)
+	e.text, e.extra = "extra", extra
+	emit(e.text, e.extra)
+	entries.Put(e)
+}
+
+func AnotherUsersMap(emit func(string, map[string]string)) {
+	e := entries.Get().(*entry) // want missing-reset
+	e.text = "plain"
+	emit(e.text, e.extra)
+	entries.Put(e)
+}
