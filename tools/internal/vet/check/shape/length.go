@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/check"
 	"github.com/repool/repool/tools/internal/vet/finding"
@@ -18,14 +19,14 @@ type demand struct {
 	// If size is nil, the slice is used with the length that it has. Otherwise it
 	// is stretched to this one.
 	size   *interp.Value
-	varies bool // other packages choose that size, call by call
+	varies bool // other packages choose that size call by call, and a new slice has no more
 }
 
 func (c *checker) watchLengths() {
 	note := func(list func(*notes) *[]demand, e interp.Step, x, size *interp.Value) {
 		// Slices of one value often grow together, so a look at the size of one counts for all.
 		if x.IsAsGot() && e.Noted(interp.Tested, x.Ref) == nil && !e.NotedBelow(interp.Sized, x.Ref.Object()) && x.Ref.Root.Loan.Kind != inventory.Slices {
-			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size, size != nil && size.IsAsked() && e.Root.Exported && !e.Root.InTest()}
+			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size, size != nil && size.IsAsked() && e.Root.Exported && !e.Root.InTest() && makesExactly(e.At)}
 			check.Add(list(c.notes.Of(d.loan.ID)), d, func(o demand) bool { return o.at == d.at && o.path == d.path })
 		}
 	}
@@ -41,6 +42,14 @@ func (c *checker) watchLengths() {
 	})
 	c.Audit(c.auditLengths)
 	c.Audit(c.auditPadding)
+}
+
+// makesExactly reports whether the function that stretches a slice at a site also makes one with
+// just that capacity.
+func makesExactly(at *interp.Site) bool {
+	return slices.ContainsFunc(at.Fn.Blocks, func(b sketch.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in sketch.Instr) bool { return in.Op == sketch.Make && in.Args[1] == at.In.Args[2] })
+	})
 }
 
 // onlyNew returns what the pool's New makes, if that is known for sure.

@@ -31,6 +31,20 @@ func (c *Coder) SizeIsASetting() []byte {
 
 func (c *Coder) Free(b *[]byte) { equal.Put(b) }
 
+type Class struct {
+	pool  sync.Pool
+	limit int
+}
+
+func (c *Class) AllHaveOneCapacity(size int) []byte {
+	if b, ok := c.pool.Get().(*[]byte); ok {
+		return (*b)[:size]
+	}
+	return make([]byte, size, c.limit)
+}
+
+func (c *Class) Free(b *[]byte) { c.pool.Put(b) }
+
 var late = sync.Pool{New: func() any { return map[int]bool{} }}
 
 type Conn struct{ seen map[int]bool }
