@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 	"weak"
@@ -69,8 +70,8 @@ func TestSteadyUseAllocatesNothing(t *testing.T) {
 	if reusesAtOnce(t); race.Enabled {
 		t.Skip("the race build allocates")
 	}
-	var pool arena.Pool
-	var own arena.Arena
+	pool := arena.Pool{IdleTimeout: time.Hour} // a sweep frees spare lists, which are then made again
+	own := pool.Get()
 	for _, depth := range []int{3, 9, 13} {
 		work := func(a *arena.Arena) {
 			tree(a, depth)
@@ -78,23 +79,57 @@ func TestSteadyUseAllocatesNothing(t *testing.T) {
 		}
 		for name, use := range map[string]func(){
 			"Put":   func() { a := pool.Get(); work(a); pool.Put(a) },
-			"Reset": func() { work(&own); own.Reset() },
+			"Reset": func() { work(own); own.Reset() },
 		} {
 			many := func() {
 				for range 150 { // with two trims
 					use()
 				}
 			}
-			// Other goroutines' allocations count too, but only the arena's show in every try.
-			allocs := testing.AllocsPerRun(1, many)
-			for try := 0; allocs != 0 && try < 20; try++ {
-				allocs = testing.AllocsPerRun(1, many)
-			}
-			if allocs != 0 {
+			if allocs := ownAllocations(many); allocs != 0 {
 				t.Errorf("%s, depth %d: %v allocations in 150 uses", name, depth, allocs)
 			}
 		}
 	}
+}
+
+func TestAnArenaOfNoPoolReusesItsStorage(t *testing.T) {
+	if reusesAtOnce(t); race.Enabled {
+		t.Skip("the race build allocates")
+	}
+	var own arena.Arena
+	if allocs := testing.AllocsPerRun(150, func() { tree(&own, 13); own.Reset() }); allocs != 0 {
+		t.Errorf("%v allocations in each use", allocs)
+	}
+}
+
+// ownAllocations calls f to warm it up, and returns how often a second call allocates.
+// Unlike testing.AllocsPerRun, it does not count what other goroutines do meanwhile.
+func ownAllocations(f func()) int64 {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
+	before := allocationsUnderCounted()
+	f()
+	counted(f)
+	return allocationsUnderCounted() - before
+}
+
+//go:noinline
+func counted(f func()) { f() }
+
+func allocationsUnderCounted() (n int64) {
+	runtime.GC() // which brings the profile up to date
+	size, _ := runtime.MemProfile(nil, true)
+	records := make([]runtime.MemProfileRecord, size+100)
+	size, _ = runtime.MemProfile(records, true)
+	isCounted := func(pc uintptr) bool { return strings.HasSuffix(runtime.FuncForPC(pc).Name(), "_test.counted") }
+	for _, r := range records[:size] {
+		if slices.ContainsFunc(r.Stack(), isCounted) {
+			n += r.AllocObjects
+		}
+	}
+	return n
 }
 
 func TestRareLargeUsesShareTheirStorage(t *testing.T) {
