@@ -230,5 +230,5 @@ func (t *Tracer) wrapErrors(s *State, c *Call) *Value {
 // isCutUp reports whether an iterator yields pieces of a text.
 func isCutUp(seq *Value) bool {
 	at := seq.Ref.at
-	return at != nil && at.In.Call != nil && at.In.Call.Pkg != "slices"
+	return at != nil && at.In.Call != nil && at.In.Call.Has(model.YieldsViews)
 }

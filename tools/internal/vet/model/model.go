@@ -119,6 +119,7 @@ const (
 	// Of the first result.
 	Appends      // it is the first slice, made longer
 	Views        // it may be part of the first slice or string
+	YieldsViews  // as does each piece that its iterator yields
 	ViewsSubject // it is part of the receiver
 	IsSubject    // it is the receiver
 	Holds        // it is built on the streams among the arguments, or on the only argument

@@ -79,7 +79,7 @@ var table = map[string][]row{
 		is(BufferGrow, "Buffer.Grow"), is(BufferWriteTo, "Buffer.WriteTo"), is(BufferWrite, "Buffer.Write* Buffer.ReadFrom"),
 		is(BufferAvailable, "Buffer.AvailableBuffer"), is(BufferBytes, "Buffer.Bytes"), is(BufferString, "Buffer.String"),
 		is(BufferNext, "Buffer.Next Buffer.Peek"), is(BufferRead, "Buffer.*"),
-		has(Views, "Trim* Split* Fields* Cut* Lines"), has(ReadsOnly, "* *.Reset"),
+		has(Views, "Trim* Split* Fields* Cut* Lines"), has(YieldsViews, "Lines *Seq"), has(ReadsOnly, "* *.Reset"),
 	},
 	"compress/flate":  packer,
 	"compress/gzip":   packer,
@@ -133,7 +133,7 @@ var table = map[string][]row{
 	},
 	"sort":    {has(ReadsOnly, "*")},
 	"strconv": {has(Bounded, "Itoa Format*")},
-	"strings": {is(Clone, "Clone"), has(Views, "Trim* Split* Fields* Cut* Lines ToLower ToUpper Replace*"), has(ReadsOnly, "* *.Reset"), has(Collects, "Builder.Write*"), has(Peeks, "Builder.Len Builder.Cap Builder.String")},
+	"strings": {is(Clone, "Clone"), has(Views, "Trim* Split* Fields* Cut* Lines ToLower ToUpper Replace*"), has(YieldsViews, "Lines *Seq"), has(ReadsOnly, "* *.Reset"), has(Collects, "Builder.Write*"), has(Peeks, "Builder.Len Builder.Cap Builder.String")},
 	"sync": {
 		is(Get, "Pool.Get"), is(Put, "Pool.Put"), is(Lock, "*Mutex.Lock"), is(Unlock, "*Mutex.*"),
 		is(Insert, "Map.Store Map.LoadOrStore Map.Swap"), is(Remove, "Map.*Delete Map.Clear"), is(Search, "Map.*"),
