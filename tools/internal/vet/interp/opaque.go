@@ -45,7 +45,7 @@ func (t *Tracer) opaque(s *State, c *Call) []outcome {
 	for i := range args {
 		args[i] = t.fresh(c.At, i+len(c.Results))
 	}
-	if over := c.Args[0]; len(args) == 1 && body.Fn.Refers && over.Ref != nil && over.Ref.view && isCutUp(over) {
+	if over := c.Args[0]; len(args) == 1 && body.Fn.Refers && isCutUp(over) {
 		args[0] = t.viewOf(over, sketch.SliceOf, c.At)
 	}
 	outcomes, ok := t.inline(s, c.At, body.Fn, bind(body, args...))
@@ -216,9 +216,11 @@ func (t *Tracer) alias(s *State, c *Call, a sketch.Alias) *Value {
 // wrapErrors returns the result of fmt.Errorf, which holds the errors that it wraps.
 func (t *Tracer) wrapErrors(s *State, c *Call) *Value {
 	v := t.fresh(c.At, 0).marked(NonNil)
-	if c.Args[0].IsConst() && !strings.Contains(c.Args[0].Known.text, "%w") {
+	switch format, list := c.Args[0], c.Args[1].Ref; {
+	case !format.IsConst():
+	case !strings.Contains(format.Known.text, "%w"):
 		return v.marked(novel)
-	} else if list := c.Args[1].Ref; list != nil && c.Args[0].IsConst() {
+	case list != nil:
 		wrapped := minus(t.Load(s, list).Parts, func(p Part) bool { return !t.pkg.HasMethod(t.pkg.Source(p.Type), "Error") })
 		if len(wrapped) > 0 {
 			t.store(s, t.member(v.Ref, CellField), &Value{Parts: wrapped})
@@ -229,6 +231,9 @@ func (t *Tracer) wrapErrors(s *State, c *Call) *Value {
 
 // isCutUp reports whether an iterator yields pieces of a text.
 func isCutUp(seq *Value) bool {
+	if seq.Ref == nil || !seq.Ref.view {
+		return false
+	}
 	at := seq.Ref.at
 	return at != nil && at.In.Call != nil && at.In.Call.Has(model.YieldsViews)
 }

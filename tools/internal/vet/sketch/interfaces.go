@@ -19,8 +19,8 @@ func (p *Package) findImplementations(fn *ssa.Function) {
 		if !ok || inventory.Named(box.Type()) == nil || p.inTest(fn.Pos()) {
 			continue
 		}
-		iface := inventory.Named(box.Type())
-		p.boxes = append(p.boxes, box)
+		iface, boxed := inventory.Named(box.Type()), inventory.Named(box.X.Type())
+		p.boxes[boxed] = append(p.boxes[boxed], box)
 		if !slices.ContainsFunc(p.implementations[iface], func(t types.Type) bool { return types.Identical(t, box.X.Type()) }) {
 			p.implementations[iface] = append(p.implementations[iface], box.X.Type())
 		}
@@ -53,17 +53,21 @@ func (p *Package) asyncMethods(c *ssa.CallCommon) (names []string) {
 	}
 	for _, fn := range p.decls {
 		recv := fn.Signature.Recv()
-		if fn.Name() != c.Method.Name() || recv == nil || p.inTest(fn.Pos()) || !types.AssignableTo(recv.Type(), c.Value.Type()) {
-			continue
-		}
-		for instr := range instrs(fn) {
-			switch instr.(type) {
-			case *ssa.Send, *ssa.Select, *ssa.Go:
-				names = append(names, p.refer(fn))
-			}
+		if fn.Name() == c.Method.Name() && recv != nil && !p.inTest(fn.Pos()) && types.AssignableTo(recv.Type(), c.Value.Type()) && isAsync(fn) {
+			names = append(names, p.refer(fn))
 		}
 	}
-	return slices.Compact(names)
+	return names
+}
+
+func isAsync(fn *ssa.Function) bool {
+	for instr := range instrs(fn) {
+		switch instr.(type) {
+		case *ssa.Send, *ssa.Select, *ssa.Go:
+			return true
+		}
+	}
+	return false
 }
 
 // importedMethod names the sketch of what c calls, if that is a method of another
@@ -75,22 +79,27 @@ func (p *Package) importedMethod(c *ssa.CallCommon) string {
 	return ""
 }
 
-// leadsTo reports whether a conversion makes fn callable through an interface.
-func (p *Package) leadsTo(box *ssa.MakeInterface, fn *ssa.Function) bool {
+// boxesOf returns the conversions that make fn callable through an interface.
+func (p *Package) boxesOf(fn *ssa.Function) (found []*ssa.MakeInterface) {
 	recv := fn.Signature.Recv()
-	return recv != nil && inventory.Named(box.X.Type()) == inventory.Named(recv.Type()) &&
-		inventory.Named(box.Type()).Obj().Pkg() != nil && p.HasMethod(box.Type(), fn.Name())
+	if recv == nil {
+		return nil
+	}
+	for _, box := range p.boxes[inventory.Named(recv.Type())] {
+		if inventory.Named(box.Type()).Obj().Pkg() != nil && p.HasMethod(box.Type(), fn.Name()) {
+			found = append(found, box)
+		}
+	}
+	return found
 }
 
 // implements reports whether the package makes fn callable through an interface.
-func (p *Package) implements(fn *ssa.Function) bool {
-	return slices.ContainsFunc(p.boxes, func(box *ssa.MakeInterface) bool { return p.leadsTo(box, fn) })
-}
+func (p *Package) implements(fn *ssa.Function) bool { return len(p.boxesOf(fn)) > 0 }
 
 // isOffered reports whether other packages can call fn through an interface of the standard library.
 func (p *Package) isOffered(fn *ssa.Function) bool {
-	return slices.ContainsFunc(p.boxes, func(box *ssa.MakeInterface) bool {
-		return p.leadsTo(box, fn) && model.Standard(inventory.Named(box.Type()).Obj().Pkg().Path()) && !p.isPrivate(box, 4)
+	return slices.ContainsFunc(p.boxesOf(fn), func(box *ssa.MakeInterface) bool {
+		return model.Standard(inventory.Named(box.Type()).Obj().Pkg().Path()) && !p.isPrivate(box, 4)
 	})
 }
 
@@ -113,6 +122,9 @@ func (p *Package) isPrivate(v ssa.Value, steps int) bool {
 
 // returnsPrivately reports whether fn is unexported, and its callers keep its result private.
 func (p *Package) returnsPrivately(fn *ssa.Function, steps int) bool {
+	if fn.Object() == nil || fn.Object().Exported() {
+		return false
+	}
 	var calls []*ssa.Call
 	for _, caller := range p.all {
 		for instr := range instrs(caller) {
@@ -121,6 +133,5 @@ func (p *Package) returnsPrivately(fn *ssa.Function, steps int) bool {
 			}
 		}
 	}
-	return len(calls) > 0 && fn.Object() != nil && !fn.Object().Exported() &&
-		!slices.ContainsFunc(calls, func(call *ssa.Call) bool { return !p.isPrivate(call, steps) })
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call *ssa.Call) bool { return !p.isPrivate(call, steps) })
 }

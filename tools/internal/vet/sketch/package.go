@@ -42,7 +42,8 @@ type Package struct {
 	passedOn        map[ssa.Value]bool            // see isPassedOn
 	lists           map[string]bool               // the homes of free lists
 	implementations map[*types.Named][]types.Type // of interfaces, outside tests
-	boxes           []*ssa.MakeInterface          // to named interfaces, outside tests
+
+	boxes map[*types.Named][]*ssa.MakeInterface // of each type to named interfaces, outside tests
 
 	accesses map[*types.Var][]*ssa.FieldAddr // outside tests
 	habits   map[*types.Var]*Habits
@@ -75,6 +76,7 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		passedOn:        make(map[ssa.Value]bool),
 		lists:           make(map[string]bool),
 		implementations: make(map[*types.Named][]types.Type),
+		boxes:           make(map[*types.Named][]*ssa.MakeInterface),
 	}
 	p.prog.SetNoReturn(func(fn *types.Func) bool { return p.model(fn).Has(model.Exits) })
 	for _, imp := range pass.Pkg.Imports() {

@@ -38,10 +38,8 @@ func watchClosers(p *check.Pass) {
 				continue
 			}
 			found := letGo{method: e.Root, field: cell.Field, put: r.Put.Within(e.At.Frame), doubtful: r.Doubtful != nil}
-			if closer := p.Pkg.Func(e.Root.Receiver() + "Close"); e.Root.Short == "Read" && closer != nil && closer.Params == 1 {
-				if other, _ := putAgain(e, r, closer); other != nil {
-					found.report(p, closer, other)
-				}
+			if e.Root.Short == "Read" {
+				found.checkClose(p, e, r)
 			}
 			if !slices.ContainsFunc(all, func(o letGo) bool { return o.put.In == found.put.In && o.again }) {
 				other, may := putAgain(e, r, e.Root.Func)
@@ -56,6 +54,17 @@ func watchClosers(p *check.Pass) {
 		}
 		all = nil
 	})
+}
+
+// checkClose reports a Put that a Close repeats, if it is called next.
+func (first letGo) checkClose(p *check.Pass, e interp.Step, r *interp.Release) {
+	closer := p.Pkg.Func(e.Root.Receiver() + "Close")
+	if closer == nil || closer.Params != 1 {
+		return
+	}
+	if other, _ := putAgain(e, r, closer); other != nil {
+		first.report(p, closer, other)
+	}
 }
 
 const putOnce = "set it to nil at the Put and check for that, or use a sync.Once"

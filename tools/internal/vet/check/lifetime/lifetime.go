@@ -154,7 +154,7 @@ func (w *watcher) offer(e interp.Step, v *interp.Value) {
 // the innermost function that leads to both.
 func (w *watcher) report(e interp.Step, rel *interp.Release, fault check.Fault, at *interp.Site) {
 	e.Silence(rel)
-	if isFarFetched(at, rel.Put) || isProbe(fault, at, rel) || e.Excludes(rel, at) || isInAnotherPass(at, rel.Put) {
+	if isFarFetched(at, rel.Put) || isProbe(fault, at, rel) || isRuledOut(e, rel, at) {
 		return
 	}
 	f, get := meeting(at, rel.Put), rel.Object.Root.Site
@@ -205,6 +205,11 @@ func meeting(a, b *interp.Site) *interp.Frame {
 func isFarFetched(use, put *interp.Site) bool {
 	depth := interp.Common(use, put).Depth
 	return use.Depth-depth >= 2 && put.Depth-depth >= 4
+}
+
+// isRuledOut reports whether a release and a use are under conditions that may never both hold.
+func isRuledOut(e interp.Step, rel *interp.Release, use *interp.Site) bool {
+	return e.Excludes(rel, use) || isInAnotherPass(use, rel.Put)
 }
 
 // isInAnotherPass reports whether a loop picks one pass for a Put, which may be its last, and

@@ -19,7 +19,7 @@ func (w *watcher) put(e interp.Step, put interp.Transfer) {
 		w.use(e, put.Value)
 		return
 	}
-	if e.Silence(first); isFarFetched(at, first.Put) && isFarFetched(first.Put, at) || e.Excludes(first, at) || isInAnotherPass(at, first.Put) {
+	if e.Silence(first); isFarFetched(at, first.Put) && isFarFetched(first.Put, at) || isRuledOut(e, first, at) {
 		return
 	}
 	f := interp.Common(at, first.Put)

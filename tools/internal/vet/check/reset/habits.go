@@ -24,8 +24,9 @@ func (a audit) sometimesCleaned(e exposure) bool {
 
 // cleaner returns a handback that has cleaned what an exposure finds, or nil.
 func (a audit) cleaner(e exposure) *check.Handback {
+	wiped := a.habits(e).Wiped
 	for _, h := range a.Handbacks {
-		if !h.Made && (h.Cleans(e.Path) || h.Cells[e.Path].Condition == check.Vague && a.habits(e).Wiped) {
+		if !h.Made && (h.Cleans(e.Path) || wiped && h.Cells[e.Path].Condition == check.Vague) {
 			return h
 		}
 	}

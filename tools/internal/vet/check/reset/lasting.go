@@ -99,10 +99,11 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if e.At.Frame == get.Get.Frame && (copies || slices.ContainsFunc(c.choices, decides)) {
 		c.lasts(n, "")
 	}
-	if call := get.Get.Within(e.At.Frame); call != nil && call != get.Get && call.Block == e.At.Block {
+	call := get.Get.Within(e.At.Frame)
+	if call != nil && call != get.Get && call.Block == e.At.Block {
 		addPath(&c.notes.Of(get.ID).supplied, n.Path())
 	}
-	if get.Get.Within(e.At.Frame) != nil && e.At.IsOptional() && !v.IsEmpty() {
+	if call != nil && e.At.IsOptional() && !v.IsEmpty() {
 		addPath(&c.notes.Of(get.ID).optional, n.Path())
 	}
 	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number

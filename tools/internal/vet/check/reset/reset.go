@@ -59,8 +59,13 @@ type exposure struct {
 // isDistant reports whether a field is used by a callee, or lies in a part of the value. Many
 // such paths are ruled out by what only the author knows, so one alone is not enough.
 func (e exposure) isDistant() bool {
-	depth := e.at.Depth - interp.Common(e.at, e.loan.Get).Depth
-	return strings.Contains(e.Path, ".") && !e.Cell.Parent.IsBuffer() && depth+strings.Count(e.Path, ".") > 1
+	fields, calls := e.distance()
+	return fields > 0 && !e.Cell.Parent.IsBuffer() && fields+calls > 1
+}
+
+// distance returns how many fields deep the data lies, and how many calls below its user it is used.
+func (e exposure) distance() (fields, calls int) {
+	return strings.Count(e.Path, "."), e.at.Depth - interp.Common(e.at, e.loan.Get).Depth
 }
 
 // Check finds missing resets.
@@ -98,16 +103,18 @@ func (c *checker) note(e interp.Step, stale *interp.Taint, u interp.Use) {
 	if e.KnownZero(e.State, e.First(cell)) || cell.Link == interp.Deref && e.KnownZero(e.State, &interp.Value{Ref: cell}) {
 		return
 	}
+	loan := object.Root.Loan
+	found := exposure{interp.Reliance{Taint: stale, Use: u}, loan, e.At}
 	// Deep in an object or in its methods, rules apply that are not known here.
-	deep := strings.Count(stale.Path, ".") > 2 || e.At.Depth-interp.Common(e.At, object.Root.Site).Depth > 2
+	fields, calls := found.distance()
+	deep := fields > 2 || calls > 2
 	if u != interp.Extends && (deep || stale.Table || e.Noted(interp.Assumed, object) != nil) {
 		return
 	}
 	if stale.Length && strings.Contains(stale.Path, "[]") {
 		return // the lists inside an array's elements are not told apart
 	}
-	loan := object.Root.Loan
-	check.Add(&c.notes.Of(loan.ID).exposures, exposure{interp.Reliance{Taint: stale, Use: u}, loan, e.At}, func(o exposure) bool {
+	check.Add(&c.notes.Of(loan.ID).exposures, found, func(o exposure) bool {
 		return o.loan.Get == loan.Get && o.Use == u && o.Path == stale.Path && slices.Equal(o.Except, stale.Except)
 	})
 }

@@ -26,7 +26,7 @@ func (c *checker) watchLengths() {
 	note := func(list func(*notes) *[]demand, e interp.Step, x, size *interp.Value) {
 		// Slices of one value often grow together, so a look at the size of one counts for all.
 		if x.IsAsGot() && e.Noted(interp.Tested, x.Ref) == nil && !e.NotedBelow(interp.Sized, x.Ref.Object()) && x.Ref.Root.Loan.Kind != inventory.Slices {
-			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size, size != nil && size.IsAsked() && e.Root.Exported && !e.Root.InTest() && makesExactly(e.At)}
+			d := demand{x.Ref.Root.Loan, x.Ref.Path(), e.At, size, varies(e, size)}
 			check.Add(list(c.notes.Of(d.loan.ID)), d, func(o demand) bool { return o.at == d.at && o.path == d.path })
 		}
 	}
@@ -44,11 +44,14 @@ func (c *checker) watchLengths() {
 	c.Audit(c.auditPadding)
 }
 
-// makesExactly reports whether the function that stretches a slice at a site also makes one with
-// just that capacity.
-func makesExactly(at *interp.Site) bool {
-	return slices.ContainsFunc(at.Fn.Blocks, func(b sketch.Block) bool {
-		return slices.ContainsFunc(b.Instrs, func(in sketch.Instr) bool { return in.Op == sketch.Make && in.Args[1] == at.In.Args[2] })
+// varies reports whether other packages choose the size, which may be nil, that a slice is
+// stretched to, in a function that also makes one with just that capacity.
+func varies(e interp.Step, size *interp.Value) bool {
+	if size == nil || !size.IsAsked() || !e.Root.Exported || e.Root.InTest() {
+		return false
+	}
+	return slices.ContainsFunc(e.At.Fn.Blocks, func(b sketch.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in sketch.Instr) bool { return in.Op == sketch.Make && in.Args[1] == e.At.In.Args[2] })
 	})
 }
 
