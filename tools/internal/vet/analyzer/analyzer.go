@@ -14,6 +14,7 @@ import (
 	"github.com/repool/repool/tools/internal/vet/check"
 	"github.com/repool/repool/tools/internal/vet/check/arena"
 	"github.com/repool/repool/tools/internal/vet/check/cost"
+	"github.com/repool/repool/tools/internal/vet/check/handler"
 	"github.com/repool/repool/tools/internal/vet/check/lease"
 	"github.com/repool/repool/tools/internal/vet/check/lifetime"
 	"github.com/repool/repool/tools/internal/vet/check/reset"
@@ -27,7 +28,7 @@ import (
 )
 
 // checks lists the families of faults that show on paths.
-var checks = []check.Check{lifetime.Check, reset.Check, shape.Check, cost.Check, lease.Check, arena.Check}
+var checks = []check.Check{lifetime.Check, reset.Check, shape.Check, cost.Check, lease.Check, arena.Check, handler.Check}
 
 // New returns the analyzer. Once ctx is done, its runs end with ctx's error.
 func New(ctx context.Context) *analysis.Analyzer {

@@ -59,6 +59,15 @@ func TestCases(t *testing.T) {
 	})
 }
 
+// standIns are the modules that cases may import, by the folder that declares their API.
+var standIns = map[string]struct{ path, version string }{
+	"repool":     {model.Module, "v0.0.0"},
+	"echo":       {"github.com/labstack/echo/v4", "v4.0.0"},
+	"fiber":      {"github.com/gofiber/fiber/v2", "v2.0.0"},
+	"gin":        {"github.com/gin-gonic/gin", "v1.0.0"},
+	"prometheus": {"github.com/prometheus/client_golang/prometheus", "v1.0.0"},
+}
+
 // gatherCases copies all the test data into one module, which loads much faster
 // than one for each check.
 func gatherCases(t *testing.T) string {
@@ -70,12 +79,15 @@ func gatherCases(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	standIn, err := filepath.Abs("../testdata/repool")
-	if err == nil {
-		mod := fmt.Appendf(nil, "module cases\ngo 1.26.0\nrequire %s v0.0.0\nreplace %[1]s => %q\n", model.Module, standIn)
-		err = os.WriteFile(filepath.Join(dir, "go.mod"), mod, 0o666)
+	mod := []byte("module cases\ngo 1.26.0\n")
+	for name, module := range standIns {
+		folder, err := filepath.Abs("../testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		mod = fmt.Appendf(mod, "require %s %s\nreplace %[1]s => %[3]q\n", module.path, module.version, folder)
 	}
-	if err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "go.mod"), mod, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	return dir

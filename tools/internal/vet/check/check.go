@@ -23,7 +23,8 @@ type Check func(*Pass)
 // A Pass is the checking of one package.
 type Pass struct {
 	interp.Events
-	Pkg *sketch.Package
+	Handlers interp.Events // of the paths through web handlers, which are followed apart
+	Pkg      *sketch.Package
 
 	audits   []func(*Account)
 	accounts []*Account
@@ -39,6 +40,7 @@ func Run(ctx context.Context, pkg *sketch.Package, checks ...Check) []finding.Fi
 		check(p)
 	}
 	interp.Trace(ctx, pkg, &p.Events)
+	interp.TraceHandlers(ctx, pkg, &p.Handlers)
 	for _, a := range p.accounts {
 		if a.ID == "" || a.Kind == inventory.Hook || ctx.Err() != nil {
 			continue

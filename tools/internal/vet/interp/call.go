@@ -126,9 +126,9 @@ func bind(closure *Value, args ...*Value) []*Value {
 func (t *Tracer) worthFollowing(s *State, c *Call, fn *sketch.Func) bool {
 	if t.shallow && fn.Outer != t.Root.Outer {
 		return fn.Size <= tinySize && c.At.Depth < nearDistance
-	} else if fn.Size <= tinySize || fn.Outer == t.Root.Outer || fn.Blocks[0].Doomed {
+	} else if fn.Size <= tinySize || fn.Outer == t.Root.Outer || fn.Blocks[0].Doomed || c.At.In.Op == sketch.Go {
 		return true
-	} else if fn.Open {
+	} else if fn.Open && t.Lent == nil {
 		return c.At.Depth == 0 || t.steps <= t.budget()/thrift
 	}
 	return !t.isRough() && (t.thorough || slices.ContainsFunc(c.Args, func(v *Value) bool { return t.matters(s, v) }))

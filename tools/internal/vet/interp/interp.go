@@ -66,6 +66,7 @@ type Tracer struct {
 	atoms  map[*sketch.Atom]*Value
 	spent  map[*sketch.Func]int // steps, in the current attempt
 	Params []*Value
+	Lent   *Node // the context, if the function is followed as a handler
 
 	named    uint64 // counts nodes and sites
 	searches uint32 // counts the calls of reachable
@@ -113,6 +114,21 @@ func Trace(ctx context.Context, pkg *sketch.Package, on *Events) {
 		if ctx.Err() == nil && slices.ContainsFunc(s.sends, func(send *sketch.Instr) bool { return pkg.ConsumerOf(send) != nil }) {
 			p.trace(s.Root)
 		}
+	}
+}
+
+// TraceHandlers follows the handlers of a package, and watches the context that each
+// is lent. It stops early if ctx is done.
+func TraceHandlers(ctx context.Context, pkg *sketch.Package, on *Events) {
+	p := &program{pkg: pkg, on: on, efforts: make(map[*sketch.Func]effort)}
+	for fn := range pkg.Handlers() {
+		if ctx.Err() != nil {
+			return
+		}
+		t := p.tracer(sketch.Root{Func: fn})
+		t.Lent = t.Params[fn.Context-1].Ref
+		t.Lent.watch()
+		t.runToRest()
 	}
 }
 

@@ -132,7 +132,7 @@ func (t *Tracer) blur(s *State, n *Node, at *Site, marks Mark) {
 			}
 		case f.Field.Latch && old.Known == one.Known:
 			after = after.with(f.Key, one)
-		case f.Field.Recycled && old.Ref != nil && old.Ref.Below(n) && !old.Ref.inside(n):
+		case f.Field.Recycled && old.Ref != nil && old.Ref.Below(n) && !old.Ref.Inside(n):
 			kept := &Value{Ref: old.Ref, Marks: old.Marks & NonNil}
 			if f.Field.Kind == sketch.SliceOf {
 				kept.Length = t.changed(f, at)

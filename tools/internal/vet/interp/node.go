@@ -167,8 +167,8 @@ func (n *Node) Whole() *Node {
 	return n
 }
 
-// inside reports whether n is m or a part of it.
-func (n *Node) inside(m *Node) bool {
+// Inside reports whether n is m or a part of it.
+func (n *Node) Inside(m *Node) bool {
 	return n.region == m.region && n.Below(m)
 }
 
@@ -198,6 +198,21 @@ func (n *Node) Object() *Node {
 		}
 	}
 	return nil
+}
+
+// watch makes n a pooled object.
+func (n *Node) watch() {
+	for n.watched = true; n != nil; n = n.Parent {
+		n.holder = true
+	}
+}
+
+// ViewedAt returns the first call on the way to n that gave a view of some storage, or nil.
+func (n *Node) ViewedAt() (at *Site) {
+	for ; n.view; n = n.Parent {
+		at = n.at
+	}
+	return at
 }
 
 // IsBuffer reports whether n is the slice inside a bytes.Buffer.

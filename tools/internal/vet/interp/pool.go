@@ -186,10 +186,8 @@ func (t *Tracer) watch(n *Node, at *Site) {
 		t.opens(at)
 	}
 	if n.Object() == nil {
-		t.again, n.watched = true, true
-		for ; n != nil; n = n.Parent {
-			n.holder = true
-		}
+		t.again = true
+		n.watch()
 	}
 }
 

@@ -31,7 +31,8 @@ const (
 // share notes that another goroutine has v.
 func (t *Tracer) share(s *State, v *Value, sh *Share) {
 	s.Walk(v, Owner, func(v *Value, _ *Site) {
-		if v.Ref != nil {
+		// What a handler shares with other requests is no means to wait for its own goroutine.
+		if v.Ref != nil && (t.Lent == nil || !v.Ref.Outside()) {
 			sh.related = append(sh.related, v.Ref)
 		}
 	})

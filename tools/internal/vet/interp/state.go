@@ -132,7 +132,7 @@ func (s *State) Noted(what NoteKind, n *Node) *Site {
 // ReleaseOf returns the release that covers an address, or nil.
 func (s *State) ReleaseOf(n *Node) *Release {
 	for _, r := range s.Released {
-		if n != nil && n.inside(r.Addr) {
+		if n != nil && n.Inside(r.Addr) {
 			return r
 		}
 	}
@@ -151,6 +151,9 @@ func (s *State) leaveGuard() {
 		s.Released = minus(s.Released, func(r *Release) bool { return r.guarded })
 	}
 }
+
+// HoldsLock reports whether the path holds a mutex.
+func (s *State) HoldsLock() bool { return s.lock != nil }
 
 // IsSheltered reports whether the path still holds the mutex under which it gave
 // a value to a free list.

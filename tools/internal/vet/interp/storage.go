@@ -28,7 +28,7 @@ func (t *Tracer) Storage(s *State, object *Node, typ *sketch.Type) []*Node {
 // isKept reports whether the value v of an object's field f is storage that
 // goes to the pool with the object, rather than something it merely points to.
 func (t *Tracer) isKept(s *State, object, f *Node, v *Value) bool {
-	if v.Ref == nil || f.Field == nil || f.Field.Grows || v.Ref.inside(object) || v.Has(Clipped) && v.IsEmpty() {
+	if v.Ref == nil || f.Field == nil || f.Field.Grows || v.Ref.Inside(object) || v.Has(Clipped) && v.IsEmpty() {
 		return false
 	}
 	kind, own := f.Field.Kind, v.Ref.Below(object)

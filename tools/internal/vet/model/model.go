@@ -130,6 +130,9 @@ const (
 	Limited      // it is a reader with a limit
 	Costly       // it is worth pooling
 	Timeout      // it is a channel that gives up on waiting
+
+	// Of a type.
+	Lent // a web framework takes it from a pool for one call of a handler
 )
 
 // Has reports whether the function has any of some traits.
@@ -153,7 +156,9 @@ func Of(pkg, recv, name string) (m Model) {
 	if recv != "" {
 		qualified = recv + "." + name
 	}
-	m.Listed = add(table[unversioned(pkg)], qualified)
+	for _, key := range slices.Compact([]string{pkg, unversioned(pkg)}) {
+		m.Listed = add(table[key], qualified) || m.Listed
+	}
 	if Standard(pkg) {
 		add(table[anyStandard], name)
 	}

@@ -26,7 +26,7 @@ var (
 	paths  = []row{has(Views, "Base Dir Ext Clean Split*")}
 )
 
-// table holds the rows of each package, by import path without a major version.
+// table holds the rows of each package, by import path. One without a major version stands for all.
 var table = map[string][]row{
 	Module: {
 		is(Get, "Pool.Get SlicePool.Get BufferPool.Get FreeList.Get"),
@@ -161,7 +161,6 @@ var table = map[string][]row{
 	"github.com/sirupsen/logrus":         logger,
 	"github.com/sourcegraph/conc":        {has(Spawns, "*.Go")},
 	"github.com/sourcegraph/conc/pool":   {has(Spawns, "*.Go")},
-	"github.com/valyala/fasthttp":        {has(ViewsSubject, "Request.Body Response.Body *.Peek *.PeekBytes")},
 	"github.com/valyala/fastjson":        {has(ViewsSubject, "Parser.Parse* Arena.New* Value.Get Value.GetObject Value.Object Value.*StringBytes Object.Get")},
 	"github.com/vmihailenco/msgpack":     codec,
 	"go.uber.org/zap":                    logger,
@@ -171,6 +170,26 @@ var table = map[string][]row{
 	"gopkg.in/yaml.v3":                   codec,
 	"k8s.io/klog":                        logger,
 	"sigs.k8s.io/yaml":                   codec,
+
+	// Web frameworks.
+	"github.com/cloudwego/hertz/pkg/app": {has(Lent, "RequestContext"), has(ViewsSubject, "RequestContext.Body RequestContext.GetHeader RequestContext.Path"), has(Timeout, "RequestContext.Finished")},
+	"github.com/gin-gonic/gin":           {has(Lent, "Context"), has(Waits, "Context.Stream"), has(Timeout, "Context.Done"), has(0, "Context.*")},
+	"github.com/gofiber/fiber": {
+		has(Lent, "Ctx"), has(0, "Ctx.*"),
+		has(ViewsSubject, "Ctx.Body Ctx.BodyRaw Ctx.Context Ctx.Cookies Ctx.FormValue Ctx.Get Ctx.Host Ctx.Hostname Ctx.OriginalURL Ctx.Params Ctx.Path Ctx.Query Ctx.Request Ctx.RequestCtx Ctx.Response"),
+	},
+	"github.com/gofiber/fiber/v2": {has(ViewsSubject, "Ctx.Method")},
+	"github.com/labstack/echo":    {has(Lent, "Context"), has(0, "Context.*")},
+	"github.com/valyala/fasthttp": {
+		has(Lent, "RequestCtx"), has(Timeout, "RequestCtx.Done"),
+		has(ViewsSubject, "Request.Body Response.Body *.Peek *.PeekBytes"),
+		has(ViewsSubject, "RequestCtx.*Args RequestCtx.FormValue RequestCtx.Host RequestCtx.Method RequestCtx.Path RequestCtx.PostBody RequestCtx.Referer RequestCtx.*URI RequestCtx.UserAgent"),
+	},
+
+	// Containers that keep what they are given as it is.
+	"github.com/hashicorp/golang-lru":                {is(Insert, "Cache.Add")},
+	"github.com/patrickmn/go-cache":                  {is(Insert, "*.Add *.Replace *.Set *.SetDefault")},
+	"github.com/prometheus/client_golang/prometheus": {is(Insert, "*Vec.WithLabelValues")},
 }
 
 // Pipe is the type of a reader that waits for another goroutine to write.

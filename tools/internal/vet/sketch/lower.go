@@ -30,6 +30,7 @@ func (p *Package) lower(src *ssa.Function) *Func {
 		Name: p.name(src), Short: src.Name(), Outer: p.name(outer), Pkg: p.pass.Pkg.Path(),
 		File:   p.pass.Fset.Position(src.Pos()).Filename,
 		Params: len(src.Params), Free: len(src.FreeVars), Regs: 1,
+		Context:  p.contextOf(src),
 		Fallible: results.Len() > 0 && types.Identical(results.At(results.Len()-1).Type(), errorType),
 		Method:   src.Signature.Recv() != nil,
 		Once:     outer.Signature.Recv() == nil && (outer.Name() == "main" || outer.Name() == "init" || strings.HasPrefix(outer.Name(), "init#")),

@@ -28,6 +28,8 @@ type Func struct {
 	Consts []Atom // register -1 is Consts[0], and so on
 	Blocks []Block
 
+	Context Reg // of a handler, the parameter that its framework lends
+
 	Fallible bool // the last result is an error
 	Generic  bool
 	Method   bool

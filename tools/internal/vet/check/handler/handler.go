@@ -1,0 +1,107 @@
+// Package handler finds a web framework's context, or text from the request's
+// buffers, that outlives the handler. The framework pools both.
+//
+// Bad: the goroutine may read another request.
+//
+//	func Order(c *gin.Context) {
+//		go audit(c)
+//	}
+//
+// Good:
+//
+//	func Order(c *gin.Context) {
+//		go audit(c.Copy())
+//	}
+package handler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/finding"
+	"github.com/repool/repool/tools/internal/vet/interp"
+	"github.com/repool/repool/tools/internal/vet/model"
+	"github.com/repool/repool/tools/internal/vet/sketch"
+)
+
+type checker struct {
+	*check.Pass
+	shared map[*sketch.Instr]bool // the stores to what other requests see
+}
+
+// Check finds what outlives a handler.
+func Check(p *check.Pass) {
+	c := &checker{p, make(map[*sketch.Instr]bool)}
+	p.Handlers.Kept.On(func(e interp.Step, _ *interp.Value) {
+		// A handler's receiver may belong to one request. What is kept safe for several does not.
+		if e.At != nil && (e.HoldsLock() || e.At.In.Call != nil && e.At.In.Call.Listed) {
+			c.shared[e.At.In] = true
+		}
+	})
+	p.Handlers.Left.On(func(e interp.Step, _ *interp.Value) {
+		c.checkShares(e)
+		c.checkStores(e)
+	})
+}
+
+func (c *checker) checkShares(e interp.Step) {
+	for _, sh := range e.Shares {
+		i := slices.IndexFunc(sh.Targets, func(n *interp.Node) bool { return n.Inside(e.Lent) })
+		switch {
+		case i < 0, sh.Means == interp.AsBody:
+		case sh.Means == interp.Spawned:
+			c.report(e, sh.Targets[i], "is used by this goroutine, which is not waited for on some path,", sh.At)
+		default:
+			c.report(e, sh.Targets[i], "is sent on a channel", sh.At)
+		}
+	}
+}
+
+func (c *checker) checkStores(e interp.Step) {
+	for _, region := range e.Outside() {
+		if region.Below(e.Lent) {
+			continue
+		}
+		var visit func(v *interp.Value)
+		visit = func(v *interp.Value) {
+			if v.Stored == nil {
+				for _, p := range v.Parts {
+					visit(p.Value)
+				}
+				return
+			}
+			if region.Root.Origin != interp.Global && !c.shared[v.Stored.In] {
+				return
+			}
+			e.Walk(v, 0, func(inner *interp.Value, _ *interp.Site) {
+				if inner.Ref != nil && inner.Ref != e.Lent && inner.Ref.Inside(e.Lent) {
+					c.report(e, inner.Ref, "is stored here", v.Stored)
+				}
+			})
+		}
+		visit(e.Written(region))
+	}
+}
+
+// report reports that something which lies in the context outlives the handler, from a site on.
+func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.Site) {
+	what, remedy := "the framework's pooled context", "take from it what is needed first, or use its Copy if it has one"
+	source := n.ViewedAt()
+	if source != nil {
+		what, remedy = "data in the request's pooled buffers", "clone it first"
+	}
+	fault := check.NewFault(finding.Escape, fmt.Sprintf("%s %s and outlives the handler, so a later request overwrites it", what, how), remedy)
+	if at.In.Op == sketch.Store || at.In.Op == sketch.Update || at.In.Call != nil && at.In.Call.Op == model.Insert {
+		fault.Cause = at.In // one clone there serves all handlers
+	}
+	shown := at
+	for shown.Call != nil && (shown.Fn.Context == 0 || shown.Fn.Pkg != c.Pkg.Path()) && shown.Fn.Outer != e.Root.Outer {
+		shown = shown.Call
+	}
+	places := []check.Place{check.At("read", c.Local(source))}
+	if shown != at {
+		places = append(places, check.At("kept", at))
+	}
+	c.Report(fault, shown, append(places, check.At("handler ends", e.At))...)
+}

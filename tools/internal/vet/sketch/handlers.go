@@ -1,0 +1,50 @@
+package sketch
+
+import (
+	"go/types"
+	"iter"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
+)
+
+// Handlers yields the functions, other than tests, that have a Func.Context.
+func (p *Package) Handlers() iter.Seq[*Func] {
+	return func(yield func(*Func) bool) {
+		for _, fn := range p.decls {
+			if p.contextOf(fn) != 0 && !p.inTest(fn.Pos()) && !yield(p.Func(p.name(fn))) {
+				return
+			}
+		}
+	}
+}
+
+// contextOf returns the parameter of fn that is a web framework's pooled context, or 0. A function
+// that takes or returns something to wait on has none: its caller decides when its work ends.
+func (p *Package) contextOf(fn *ssa.Function) Reg {
+	i := slices.IndexFunc(fn.Params, func(v *ssa.Parameter) bool { return p.isLent(v.Type()) })
+	if i < 0 || p.canSignal(fn.Signature.Params()) || p.canSignal(fn.Signature.Results()) {
+		return 0
+	}
+	return Reg(i + 1)
+}
+
+// isLent reports whether another package lends values of type t to a handler.
+func (p *Package) isLent(t types.Type) bool {
+	named := inventory.Named(t)
+	if named == nil || KindOf(t) == Struct {
+		return false
+	}
+	pkg := named.Obj().Pkg()
+	return pkg != nil && pkg != p.pass.Pkg && model.Of(pkg.Path(), "", named.Obj().Name()).Has(model.Lent)
+}
+
+// canSignal reports whether some of a list of variables can tell that a goroutine has ended.
+func (p *Package) canSignal(list *types.Tuple) bool {
+	return slices.ContainsFunc(slices.Collect(list.Variables()), func(v *types.Var) bool {
+		return KindOf(v.Type()) == Chan || p.HasMethod(v.Type(), "Wait")
+	})
+}

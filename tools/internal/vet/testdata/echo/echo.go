@@ -1,0 +1,7 @@
+// Package echo declares the few names of that library which the cases use.
+package echo
+
+type Context interface {
+	Param(string) string
+	NoContent(int) error
+}

@@ -1,0 +1,14 @@
+// Package fiber declares the few names of that library which the cases use.
+package fiber
+
+type Config struct{ Immutable bool }
+
+type Ctx struct{}
+
+func (*Ctx) Body() []byte            { panic("stand-in") }
+func (*Ctx) IP() string              { panic("stand-in") }
+func (*Ctx) Locals(any, ...any) any  { panic("stand-in") }
+func (*Ctx) Method() string          { panic("stand-in") }
+func (*Ctx) Next() error             { panic("stand-in") }
+func (*Ctx) Params(string) string    { panic("stand-in") }
+func (*Ctx) SendString(string) error { panic("stand-in") }

@@ -1,0 +1,3 @@
+module github.com/prometheus/client_golang/prometheus
+
+go 1.25.0
