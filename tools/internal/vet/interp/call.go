@@ -72,6 +72,8 @@ func (t *Tracer) dispatch(s *State, c *Call) []outcome {
 		found := s.clone()
 		t.containerCall(s, c)
 		return append(only(s, tuple(c.Args[2], zero)), only(found, tuple(t.fresh(c.At, 0), one))...)
+	case model.Postpone:
+		return t.postpone(s, c)
 	case model.Acquire:
 		return t.acquire(s, c, zero, t.fresh(c.At, 1).marked(NonNil))
 	case model.TryAcquire:

@@ -34,7 +34,7 @@ func (t *Tracer) send(s *State, channel, v *Value, at *Site) {
 	}
 	emit(t, t.on.Consumed, s, at, v)
 	if !t.sendToConsumer(s, v, at) {
-		t.share(s, v, &Share{Means: sent, At: at})
+		t.share(s, v, &Share{Means: Sent, At: at})
 	}
 	t.handOver(s, v, at)
 	emit(t, t.on.Given, s, at, v)

@@ -159,7 +159,7 @@ func (t *Tracer) firstResult(s *State, c *Call) *Value {
 		return t.wrapErrors(s, c)
 	case c.Has(model.Bounded) && kind == sketch.String:
 		return t.fresh(c.At, 0).but(func(v *Value) { v.Length = t.fresh(c.At, lengthOfResult) })
-	case c.Has(model.IsSubject) && kind == sketch.Pointer:
+	case c.Has(model.IsSubject) && kind.Refers():
 		return c.Args[0]
 	case c.Has(model.Holds) && kind.Refers():
 		return t.holder(s, c)

@@ -23,9 +23,10 @@ type Means uint8
 
 // The means.
 const (
-	sent    Means = iota // on a channel
-	Spawned              // as an argument or a captured variable
-	AsBody               // of an HTTP request
+	Sent      Means = iota // on a channel
+	Spawned                // as an argument or a captured variable
+	AsBody                 // of an HTTP request
+	Postponed              // as a captured variable of a function that runs after the handler
 )
 
 // share notes that another goroutine has v.
@@ -86,6 +87,19 @@ func (t *Tracer) spawn(s *State, c *Call) {
 		s.Released = plus(s.Released, r)
 		s.Shares = minus(s.Shares, func(sh *Share) bool { return sh.At == c.At })
 	}
+}
+
+// postpone runs a call that keeps its last argument, a function, for after the handler.
+// If the call can fail, it does not keep it then.
+func (t *Tracer) postpone(s *State, c *Call) (outcomes []outcome) {
+	if len(c.Results) > 0 {
+		outcomes = only(s.clone(), t.fresh(c.At, 0).marked(NonNil))
+	}
+	callback := c.Args[len(c.Args)-1]
+	t.share(s, callback, &Share{Means: Postponed, At: c.At})
+	t.handOver(s, callback, c.At)
+	t.forget(s, callback, c.At, 0)
+	return append(outcomes, only(s, zero)...)
 }
 
 // preview runs the call of a go statement aside, to learn how the goroutine

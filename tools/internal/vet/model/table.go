@@ -97,6 +97,7 @@ var table = map[string][]row{
 	"errors":          {is(Is, "Is As AsType"), has(Holds, "New"), has(ReadsOnly, "Is New Join Unwrap")},
 	"fmt":             {has(Prints|ReadsOnly, "Print* Fprint* Sprint* Append* Errorf"), has(Wraps, "Errorf")},
 	"hash":            {has(Appends|Bounded, "*.Sum")},
+	"image":           {has(ViewsSubject, "*.SubImage")},
 	"io": {
 		has(Holds, "NopCloser Multi* LimitReader TeeReader"), has(Limited, "LimitReader"), has(ReadsOnly, "MultiReader"),
 		has(Fills, "ReadFull ReadAtLeast CopyBuffer"), has(Pours, "Copy"), has(Bounded, "CopyN"),
@@ -173,15 +174,17 @@ var table = map[string][]row{
 
 	// Web frameworks.
 	"github.com/cloudwego/hertz/pkg/app": {has(Lent, "RequestContext"), has(ViewsSubject, "RequestContext.Body RequestContext.GetHeader RequestContext.Path"), has(Timeout, "RequestContext.Finished")},
+	"github.com/fasthttp/websocket":      {is(Postpone, "FastHTTPUpgrader.Upgrade")},
 	"github.com/gin-gonic/gin":           {has(Lent, "Context"), has(Waits, "Context.Stream"), has(Timeout, "Context.Done"), has(0, "Context.*")},
 	"github.com/gofiber/fiber": {
-		has(Lent, "Ctx"), has(0, "Ctx.*"),
-		has(ViewsSubject, "Ctx.Body Ctx.BodyRaw Ctx.Context Ctx.Cookies Ctx.FormValue Ctx.Get Ctx.Host Ctx.Hostname Ctx.OriginalURL Ctx.Params Ctx.Path Ctx.Query Ctx.Request Ctx.RequestCtx Ctx.Response"),
+		has(Lent, "Ctx"), has(IsSubject, "Ctx.Status Ctx.Type"), is(Insert, "Ctx.Send Ctx.SendStream"), is(Postpone, "Ctx.SendStreamWriter"), has(0, "Ctx.*"),
+		has(ViewsSubject, "Ctx.Body Ctx.BodyRaw Ctx.Cookies Ctx.FormValue Ctx.Get Ctx.Host Ctx.Hostname Ctx.OriginalURL Ctx.Params Ctx.Path Ctx.Query Ctx.Request Ctx.RequestCtx Ctx.Response"),
 	},
-	"github.com/gofiber/fiber/v2": {has(ViewsSubject, "Ctx.Method")},
+	"github.com/gofiber/fiber/v2": {has(ViewsSubject, "Ctx.Context Ctx.Method")},
 	"github.com/labstack/echo":    {has(Lent, "Context"), has(0, "Context.*")},
 	"github.com/valyala/fasthttp": {
 		has(Lent, "RequestCtx"), has(Timeout, "RequestCtx.Done"),
+		is(Insert, "*.SetBodyRaw *.SetBodyStream"), is(Postpone, "RequestCtx.Hijack RequestCtx.SetBodyStreamWriter Response.SetBodyStreamWriter"),
 		has(ViewsSubject, "Request.Body Response.Body *.Peek *.PeekBytes"),
 		has(ViewsSubject, "RequestCtx.*Args RequestCtx.FormValue RequestCtx.Host RequestCtx.Method RequestCtx.Path RequestCtx.PostBody RequestCtx.Referer RequestCtx.*URI RequestCtx.UserAgent"),
 	},

@@ -46,21 +46,23 @@ type Consumer struct {
 // ConsumerOf returns what is done with a value that the package sends, if
 // something that may receive it puts it. Otherwise it returns nil.
 func (p *Package) ConsumerOf(send *Instr) (found *Consumer) {
-	partial := false
+	partial, unsure, sure := false, false, false
 	for _, r := range p.receivers {
 		if r.typ.Name != send.Type.Name || r.channel != send.Name && r.channel != "" && send.Name != "" {
 			continue
 		}
-		// Where either channel is not known, the two may be stages of a pipeline.
-		if c, puts := p.Consumers[r.pos]; puts {
-			found = &c
-		} else if partial = true; r.channel == "" || send.Name == "" {
-			return nil
+		named := r.channel != "" && send.Name != ""
+		if c, puts := p.Consumers[r.pos]; !puts {
+			partial, unsure = true, unsure || !named
+		} else if named || !sure {
+			found, sure = &c, named
 		}
 	}
-	if found != nil {
-		found.Partial = partial
+	// Where a channel is not known, one receiver may be an earlier stage of a pipeline than another.
+	if found == nil || unsure && !sure {
+		return nil
 	}
+	found.Partial = partial
 	return found
 }
 

@@ -57,8 +57,8 @@ func (p *Package) Growth(field *types.Var) (found *Growth) {
 	return found
 }
 
-// BufferGrowth returns where the package writes to a bytes.Buffer, if nothing in it can
-// ever empty one. Otherwise it returns nil.
+// BufferGrowth returns where the package writes to a bytes.Buffer that may be pooled, if
+// nothing in it can ever empty one. Otherwise it returns nil.
 func (p *Package) BufferGrowth() (found *Growth) {
 	isBuffer := func(v ssa.Value) bool { return inventory.IsNamed(v.Type(), "bytes", "Buffer") }
 	if p.mayReset(func(_ *ssa.Function, callee *types.Func) bool { return p.model(callee).Op == model.BufferReset }) {
@@ -80,7 +80,7 @@ func (p *Package) BufferGrowth() (found *Growth) {
 				switch op := p.modelOf(call).Op; {
 				case !slices.ContainsFunc(call.Args, isBuffer), slices.Contains(readers, op):
 				case op == model.BufferWrite:
-					if found == nil && !p.inTest(fn.Pos()) {
+					if found == nil && !p.inTest(fn.Pos()) && !isFresh(holderOf(call.Args[0])) {
 						found = &Growth{p.Func(p.name(fn)), in.Pos(), true}
 					}
 				case call.StaticCallee() == nil || len(call.StaticCallee().Blocks) == 0:
@@ -196,7 +196,9 @@ func (p *Package) extends(v ssa.Value, field *types.Var) bool {
 		}
 	case *ssa.Call:
 		first := slices.IndexFunc(v.Call.Args, func(arg ssa.Value) bool { return KindOf(arg.Type()) == SliceOf })
-		if first >= 0 && (isAppend(v) || p.modelOf(&v.Call).Has(model.Appends)) {
+		if isAppend(v) {
+			old = v.Call.Args[0]
+		} else if first >= 0 && p.modelOf(&v.Call).Has(model.Appends) {
 			old = v.Call.Args[first]
 		} else if callee, ok := v.Call.Value.(*ssa.Function); ok {
 			for _, a := range p.aliases(callee) {

@@ -50,9 +50,8 @@ func (p *Package) methodsBehind(c *ssa.CallCommon) (methods []*ssa.Function) {
 	if !c.IsInvoke() || c.Method.Pkg() != p.pass.Pkg || KindOf(c.Value.Type()) != Interface {
 		return nil
 	}
-	for _, fn := range p.decls {
-		recv := fn.Signature.Recv()
-		if fn.Name() == c.Method.Name() && recv != nil && !p.inTest(fn.Pos()) && types.AssignableTo(recv.Type(), c.Value.Type()) {
+	for _, fn := range p.methods[c.Method.Name()] {
+		if types.AssignableTo(fn.Signature.Recv().Type(), c.Value.Type()) {
 			methods = append(methods, fn)
 		}
 	}

@@ -31,6 +31,7 @@ type Package struct {
 
 	names    map[*ssa.Function]string
 	sources  map[string]*ssa.Function
+	methods  map[string][]*ssa.Function // outside tests, by their own name
 	literals map[token.Pos]*ssa.Function
 	funcVars map[*types.Var]*ssa.Function // see findFuncVars
 	funcs    map[string]*Func
@@ -59,6 +60,7 @@ func Build(pass *analysis.Pass, inv *inventory.Inventory) *Package {
 		pass: pass, inv: inv, prog: ssa.NewProgram(pass.Fset, 0),
 		names:    make(map[*ssa.Function]string),
 		sources:  make(map[string]*ssa.Function),
+		methods:  make(map[string][]*ssa.Function),
 		literals: make(map[token.Pos]*ssa.Function),
 		funcs:    make(map[string]*Func),
 		pools:    make(map[string]*Pool),
@@ -129,6 +131,8 @@ func (p *Package) add(fn *ssa.Function) {
 	p.sources[p.name(fn)] = fn
 	if fn.Parent() != nil {
 		p.literals[fn.Pos()] = fn
+	} else if fn.Signature.Recv() != nil && !p.inTest(fn.Pos()) {
+		p.methods[fn.Name()] = append(p.methods[fn.Name()], fn)
 	}
 	for _, literal := range fn.AnonFuncs {
 		p.add(literal)

@@ -19,9 +19,9 @@ import (
 	"slices"
 
 	"github.com/repool/repool/tools/internal/vet/check"
+	"github.com/repool/repool/tools/internal/vet/check/lifetime"
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/interp"
-	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -45,15 +45,13 @@ func Check(p *check.Pass) {
 	})
 }
 
+const stored = "is stored here"
+
 func (c *checker) checkShares(e interp.Step) {
 	for _, sh := range e.Shares {
 		i := slices.IndexFunc(sh.Targets, func(n *interp.Node) bool { return n.Inside(e.Lent) })
-		switch {
-		case i < 0, sh.Means == interp.AsBody:
-		case sh.Means == interp.Spawned:
-			c.report(e, sh.Targets[i], "is used by this goroutine, which is not waited for on some path,", sh.At)
-		default:
-			c.report(e, sh.Targets[i], "is sent on a channel", sh.At)
+		if i >= 0 && sh.Means != interp.AsBody {
+			c.report(e, sh.Targets[i], lifetime.HowShared[sh.Means], sh.At)
 		}
 	}
 }
@@ -76,7 +74,7 @@ func (c *checker) checkStores(e interp.Step) {
 			}
 			e.Walk(v, 0, func(inner *interp.Value, _ *interp.Site) {
 				if inner.Ref != nil && inner.Ref != e.Lent && inner.Ref.Inside(e.Lent) {
-					c.report(e, inner.Ref, "is stored here", v.Stored)
+					c.report(e, inner.Ref, stored, v.Stored)
 				}
 			})
 		}
@@ -88,20 +86,29 @@ func (c *checker) checkStores(e interp.Step) {
 func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.Site) {
 	what, remedy := "the framework's pooled context", "take from it what is needed first, or use its Copy if it has one"
 	source := n.ViewedAt()
-	if source != nil {
+	if source != nil && source.In.Kind != sketch.Pointer {
 		what, remedy = "data in the request's pooled buffers", "clone it first"
 	}
 	fault := check.NewFault(finding.Escape, fmt.Sprintf("%s %s and outlives the handler, so a later request overwrites it", what, how), remedy)
-	if at.In.Op == sketch.Store || at.In.Op == sketch.Update || at.In.Call != nil && at.In.Call.Op == model.Insert {
-		fault.Cause = at.In // one clone there serves all handlers
-	}
-	shown := at
-	for shown.Call != nil && (shown.Fn.Context == 0 || shown.Fn.Pkg != c.Pkg.Path()) && shown.Fn.Outer != e.Root.Outer {
-		shown = shown.Call
-	}
-	places := []check.Place{check.At("read", c.Local(source))}
+	places := []check.Place{check.At("read", c.Local(source)), check.At("handler ends", e.At)}
+	shown := c.inHandler(at)
 	if shown != at {
 		places = append(places, check.At("kept", at))
 	}
-	c.Report(fault, shown, append(places, check.At("handler ends", e.At))...)
+	// One clone mends a callee's store for all handlers, or else all uses of what was read.
+	if shown != at && how == stored {
+		fault.Cause = at.In
+	} else if source != nil {
+		fault.Cause = source.In
+	}
+	c.Report(fault, shown, places...)
+}
+
+// inHandler returns the innermost site on the way to at that is in one of the package's handlers.
+func (c *checker) inHandler(at *interp.Site) *interp.Site {
+	for site := at; ; site = site.Call {
+		if site.Call == nil || site.Fn.Context != 0 && site.Fn.Pkg == c.Pkg.Path() {
+			return at.Shown(site.Frame)
+		}
+	}
 }

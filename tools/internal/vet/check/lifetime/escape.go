@@ -8,6 +8,7 @@ import (
 	"github.com/repool/repool/tools/internal/vet/finding"
 	"github.com/repool/repool/tools/internal/vet/interp"
 	"github.com/repool/repool/tools/internal/vet/inventory"
+	"github.com/repool/repool/tools/internal/vet/model"
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
@@ -103,7 +104,7 @@ func (w *watcher) checkStores(e interp.Step) {
 					return
 				}
 				// A note of the value itself may be there to keep count of it, or to put it from.
-				if passing := inner.Ref == rel.Object && (inner.Has(interp.Lent) || rel.Linked || rel.Object.Root.Loan == nil); !passing {
+				if passing := inner.Ref == rel.Object && (inner.Has(interp.Lent) || rel.Linked || rel.Object.Root.Loan == nil || isForCalls(v.Stored, rel)); !passing {
 					w.report(e, rel, w.escape("is stored here"), v.Stored)
 				}
 			})
@@ -117,6 +118,21 @@ func (w *watcher) checkStores(e interp.Step) {
 			visit(e.Written(region))
 		}
 	}
+}
+
+// isForCalls reports whether a function sets a field, makes calls, and only then puts what is
+// there. The field is then a way to pass that to the callees, and is set again before the next use.
+func isForCalls(stored *interp.Site, rel *interp.Release) bool {
+	put := rel.Put.Within(stored.Frame)
+	if put == nil || stored.In.Op != sketch.Store {
+		return false
+	}
+	return slices.ContainsFunc(stored.Fn.Blocks, func(b sketch.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in sketch.Instr) bool {
+			between := in.Line > stored.In.Line && (in.Line < put.In.Line || put.In.Op == sketch.Defer)
+			return between && in.Op == sketch.Invoke && !in.Call.Builtin && in.Call.Op == model.Unknown && !in.Call.Listed
+		})
+	})
 }
 
 // isAppended reports whether an array has only been appended to. Its caller does
@@ -149,6 +165,13 @@ func isRemote(stored *interp.Site, rel *interp.Release) bool {
 	return stored.Fn.Size > plainSize || depth > 2 || depth == 2 && get != nil && interp.Common(get, stored).Depth > user.Depth
 }
 
+// HowShared says what has become of storage that another goroutine has.
+var HowShared = map[interp.Means]string{
+	interp.Sent:      "is sent on a channel",
+	interp.Spawned:   "is used by this goroutine, which is not waited for on some path,",
+	interp.Postponed: "is used by this callback, which runs later,",
+}
+
 // checkShares reports storage that is both shared and released.
 func (w *watcher) checkShares(e interp.Step) {
 	for _, sh := range e.Shares {
@@ -160,11 +183,8 @@ func (w *watcher) checkShares(e interp.Step) {
 			if isSent(rel) && rel.MayAnswer {
 				continue // some receiver waits, perhaps for this one
 			}
-			fault := w.escape("is sent on a channel")
-			switch sh.Means {
-			case interp.Spawned:
-				fault = w.escape("is used by this goroutine, which is not waited for on some path,")
-			case interp.AsBody:
+			fault := w.escape(HowShared[sh.Means])
+			if sh.Means == interp.AsBody {
 				fault.Problem = "pooled storage is the body of this request, which net/http may still read after the call returns and after the Put"
 				fault.Remedy = "send a copy, or Put from the body's Close method"
 			}

@@ -1,7 +1,7 @@
 // Package fiber declares the few names of that library which the cases use.
 package fiber
 
-type Config struct{ Immutable bool }
+import "bufio"
 
 type Ctx struct{}
 
@@ -12,3 +12,7 @@ func (*Ctx) Method() string          { panic("stand-in") }
 func (*Ctx) Next() error             { panic("stand-in") }
 func (*Ctx) Params(string) string    { panic("stand-in") }
 func (*Ctx) SendString(string) error { panic("stand-in") }
+func (*Ctx) Send([]byte) error       { panic("stand-in") }
+func (*Ctx) Status(int) *Ctx         { panic("stand-in") }
+
+func (*Ctx) SendStreamWriter(func(*bufio.Writer)) error { panic("stand-in") }

@@ -61,7 +61,9 @@ func (s *Store) Login(c *fiber.Ctx) error {
 }
 
 func (s *Store) Count(c *fiber.Ctx) error {
-	s.requests.WithLabelValues(c.Method()).Inc() // want escape
+	method := c.Method()
+	s.requests.WithLabelValues(method).Inc() // want escape
+	s.sessions.Store(method, true)
 	return c.Next()
 }
 

@@ -151,3 +151,21 @@ func Harmless(name string) {
 }
 
 func (w *walker) Free() { walkers.Put(w) }
+
+type stack[S ~[]int] struct {
+	items S
+}
+
+func (s *stack[S]) push(n int) int {
+	s.items = append(s.items, n)
+	return len(s.items)
+}
+
+var stacks = sync.Pool{New: func() any { return new(stack[[]int]) }}
+
+func OfATypeParameter(n int) {
+	s := stacks.Get().(*stack[[]int]) // want missing-reset
+	later = append(later, func() { s.push(n) })
+}
+
+func FreeStack(s *stack[[]int]) { stacks.Put(s) }
