@@ -88,7 +88,7 @@ func (a audit) leaves(h *check.Handback, e exposure) bool {
 	if e.Use == interp.Handout {
 		return a.isForgotten(h, e, left)
 	}
-	if !merges && e.isDistant() && !a.habits(e).Counted && !a.neverCleaned(e) && a.cleaner(e) == nil && !slices.Contains(a.chosen, e.Path) {
+	if !merges && e.isDistant() && !a.habits(e).Counted && !a.neverCleaned(e) && a.cleaner(e) == nil {
 		return false
 	}
 	switch left.Condition {

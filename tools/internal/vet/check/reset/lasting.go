@@ -103,9 +103,6 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if call != nil && call != get.Get && call.Block == e.At.Block {
 		addPath(&c.notes.Of(get.ID).supplied, n.Path())
 	}
-	if call != nil && call != get.Get && !v.IsEmpty() && e.At.Frame.Fn.Outer != get.Get.Fn.Outer {
-		addPath(&c.notes.Of(get.ID).chosen, n.Path())
-	}
 	if call != nil && e.At.IsOptional() && !v.IsEmpty() {
 		addPath(&c.notes.Of(get.ID).optional, n.Path())
 	}

@@ -45,7 +45,6 @@ type notes struct {
 	exposures []exposure
 	lasting   []string // the paths that are meant to last
 	supplied  []string // the paths that the callers of an exported function set, as soon as it has returned the value
-	chosen    []string // the paths that some caller of a function which gets sets by itself
 	optional  []string // the paths that the function which gets sets only some of the time
 	batches   []string // the paths of lists that all users add to
 }
