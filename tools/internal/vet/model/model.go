@@ -132,8 +132,9 @@ const (
 	Costly       // it is worth pooling
 	Timeout      // it is a channel that gives up on waiting
 
-	// Of a type.
-	Lent // a web framework takes it from a pool for one call of a handler
+	// Of a web framework.
+	Lent   // a type that it takes from a pool for one call of a handler
+	Copies // a setting under which it hands out copies, and no views
 )
 
 // Has reports whether the function has any of some traits.

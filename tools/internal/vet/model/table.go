@@ -177,7 +177,7 @@ var table = map[string][]row{
 	"github.com/fasthttp/websocket":      {is(Postpone, "FastHTTPUpgrader.Upgrade")},
 	"github.com/gin-gonic/gin":           {has(Lent, "Context"), has(Waits, "Context.Stream"), has(Timeout, "Context.Done"), has(0, "Context.*")},
 	"github.com/gofiber/fiber": {
-		has(Lent, "Ctx"), has(IsSubject, "Ctx.Status Ctx.Type"), is(Insert, "Ctx.Send Ctx.SendStream"), is(Postpone, "Ctx.SendStreamWriter"), has(0, "Ctx.*"),
+		has(Lent, "Ctx"), has(Copies, "Immutable"), has(IsSubject, "Ctx.Status Ctx.Type"), is(Insert, "Ctx.Send Ctx.SendStream"), is(Postpone, "Ctx.SendStreamWriter"), has(0, "Ctx.*"),
 		has(ViewsSubject, "Ctx.Body Ctx.BodyRaw Ctx.Cookies Ctx.FormValue Ctx.Get Ctx.Host Ctx.Hostname Ctx.OriginalURL Ctx.Params Ctx.Path Ctx.Query Ctx.Request Ctx.RequestCtx Ctx.Response"),
 	},
 	"github.com/gofiber/fiber/v2": {has(ViewsSubject, "Ctx.Context Ctx.Method")},

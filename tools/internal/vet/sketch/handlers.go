@@ -48,3 +48,18 @@ func (p *Package) canSignal(list *types.Tuple) bool {
 		return KindOf(v.Type()) == Chan || p.HasMethod(v.Type(), "Wait")
 	})
 }
+
+// AsksForCopies reports whether the package sets up the framework with some import path
+// to hand out copies of the request's data.
+func (p *Package) AsksForCopies(framework string) bool {
+	for _, fn := range p.all {
+		for instr := range instrs(fn) {
+			if store, ok := instr.(*ssa.Store); ok && !isZero(store.Val) && !p.inTest(fn.Pos()) {
+				if f := addressedField(store.Addr); f != nil && f.Pkg().Path() == framework && model.Of(framework, "", f.Name()).Has(model.Copies) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -87,6 +87,9 @@ func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.S
 	what, remedy := "the framework's pooled context", "take from it what is needed first, or use its Copy if it has one"
 	source := n.ViewedAt()
 	if source != nil && source.In.Kind != sketch.Pointer {
+		if call := source.In.Call; call != nil && c.Pkg.AsksForCopies(call.Pkg) {
+			return
+		}
 		what, remedy = "data in the request's pooled buffers", "clone it first"
 	}
 	fault := check.NewFault(finding.Escape, fmt.Sprintf("%s %s and outlives the handler, so a later request overwrites it", what, how), remedy)

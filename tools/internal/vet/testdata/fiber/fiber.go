@@ -3,6 +3,8 @@ package fiber
 
 import "bufio"
 
+type Config struct{ Immutable bool }
+
 type Ctx struct{}
 
 func (*Ctx) Body() []byte            { panic("stand-in") }

@@ -11,6 +11,7 @@ import (
 )
 
 var (
+	Config   = fiber.Config{Immutable: false}
 	lastUser string
 	visits   = make(map[string]int)
 )
