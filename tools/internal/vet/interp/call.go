@@ -207,3 +207,14 @@ func (t *Tracer) tryCall(s *State, at *Site, fn *sketch.Func, args []*Value) (ex
 	t.limit, t.effort = limit, outer
 	return exits, ok
 }
+
+// callBack runs a function that a call is given, on some arguments and then on unknown ones.
+func (t *Tracer) callBack(s *State, c *Call, callback *Value, args ...*Value) (outcomes []outcome, ok bool) {
+	if callback.Fn == nil {
+		return nil, false
+	}
+	for len(args) < callback.Fn.Params {
+		args = append(args, t.fresh(c.At, len(c.Results)+len(args)))
+	}
+	return t.inline(s, c.At, callback.Fn, bind(callback, args...))
+}

@@ -63,21 +63,20 @@ func (t *Tracer) endLease(s *State, lease *Node, at *Site) {
 func (t *Tracer) lendResource(s *State, c *Call) []outcome {
 	task := c.Args[len(c.Args)-1]
 	lease := t.newRoot(Leased, c.At, Key{}).symbol().Ref
-	if task.Fn != nil {
-		resource := t.resourceOf(lease)
-		if !task.Fn.Refers {
-			resource = t.fresh(c.At, 1) // a copy
-		}
-		if outcomes, ok := t.inline(s, c.At, task.Fn, bind(task, resource)); ok {
-			for i, o := range outcomes {
-				t.endLease(o.State, lease, c.At)
-				outcomes[i].result = nil
-			}
-			return outcomes
-		}
+	var args []*Value
+	if task.Fn != nil && task.Fn.Refers { // or else it has a copy
+		args = append(args, t.resourceOf(lease))
 	}
-	t.forget(s, task, c.At, 0)
-	return only(s, nil)
+	outcomes, ok := t.callBack(s, c, task, args...)
+	if !ok {
+		t.forget(s, task, c.At, 0)
+		return only(s, nil)
+	}
+	for i, o := range outcomes {
+		t.endLease(o.State, lease, c.At)
+		outcomes[i].result = nil
+	}
+	return outcomes
 }
 
 // neglectedLeases returns the leases that a goroutine ends on one path, and

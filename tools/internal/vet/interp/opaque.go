@@ -41,14 +41,11 @@ func (t *Tracer) opaque(s *State, c *Call) []outcome {
 	if body == nil {
 		return only(s, result)
 	}
-	args := make([]*Value, body.Fn.Params)
-	for i := range args {
-		args[i] = t.fresh(c.At, i+len(c.Results))
+	var args []*Value
+	if over := c.Args[0]; body.Fn.Params == 1 && body.Fn.Refers && isCutUp(over) {
+		args = append(args, t.viewOf(over, sketch.SliceOf, c.At))
 	}
-	if over := c.Args[0]; len(args) == 1 && body.Fn.Refers && isCutUp(over) {
-		args[0] = t.viewOf(over, sketch.SliceOf, c.At)
-	}
-	outcomes, ok := t.inline(s, c.At, body.Fn, bind(body, args...))
+	outcomes, ok := t.callBack(s, c, body, args...)
 	if !ok {
 		t.forget(s, body, c.At, 0)
 		return only(s, result)

@@ -66,7 +66,7 @@ func (t *Tracer) share(s *State, v *Value, sh *Share) {
 // spawn runs a go statement, or a call that amounts to one.
 func (t *Tracer) spawn(s *State, c *Call) {
 	all := tuple(append([]*Value{unknown}, c.Args...)...)
-	if sh := (&Share{Means: Spawned, At: c.At}); c.At.In.Op != sketch.Go || t.matters(s, all) && t.preview(s, c, sh) {
+	if sh := (&Share{Means: Spawned, At: c.At}); t.matters(s, all) && t.preview(s, c, sh) {
 		t.share(s, all, sh)
 	}
 	neglected := t.neglectedLeases(s, c)
@@ -96,13 +96,15 @@ func (t *Tracer) postpone(s *State, c *Call) (outcomes []outcome) {
 		outcomes = only(s.clone(), t.fresh(c.At, 0).marked(NonNil))
 	}
 	callback := c.Args[len(c.Args)-1]
-	t.share(s, callback, &Share{Means: Postponed, At: c.At})
+	if sh := (&Share{Means: Postponed, At: c.At}); t.matters(s, callback) && t.preview(s, c, sh) {
+		t.share(s, callback, sh)
+	}
 	t.handOver(s, callback, c.At)
 	t.forget(s, callback, c.At, 0)
 	return append(outcomes, only(s, zero)...)
 }
 
-// preview runs the call of a go statement aside, to learn how the goroutine
+// preview runs aside what a call starts, to learn how the goroutine
 // answers. It reports whether that may touch pooled storage.
 func (t *Tracer) preview(s *State, c *Call, sh *Share) (touches bool) {
 	var on Events
@@ -122,10 +124,26 @@ func (t *Tracer) preview(s *State, c *Call, sh *Share) (touches bool) {
 		}
 	})
 	on.Put.On(func(_ Step, put Transfer) { touches = touches || !put.Value.IsWatched() || given(put.Value) })
-	if t.aside(&on, func() { t.call(s.alone(), c) }) {
+	known := true
+	if t.aside(&on, func() { known = t.runStarted(s.alone(), c) }) {
 		sh.answers = nil
 	}
-	return touches
+	return touches || !known
+}
+
+// runStarted runs the call of a go statement, or else the function that a call is
+// given last. It reports whether that could be done.
+func (t *Tracer) runStarted(s *State, c *Call) (ok bool) {
+	if c.At.In.Op == sketch.Go {
+		t.call(s, c)
+		return true
+	}
+	last := len(c.Args) - 1
+	if c.Has(model.Spawns) && t.matters(s, tuple(c.Args[:last]...)) {
+		return false // the library has those too, and may pass them on
+	}
+	_, ok = t.callBack(s, c, c.Args[last])
+	return ok
 }
 
 // alone returns the state that a new goroutine starts in.

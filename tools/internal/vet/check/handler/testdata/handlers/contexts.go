@@ -142,3 +142,12 @@ func BesideWhatIsUsed(c *gin.Context) {
 	r := &call{c, c.Query("id")}
 	go r.record()
 }
+
+func (a *API) BesideWhatATaskUses(c *gin.Context) {
+	r := &call{c, c.Query("id")}
+	a.tasks.Go(func() { r.record() })
+}
+
+func WatchedByTask(c *gin.Context) {
+	context.AfterFunc(c, func() { log.Print("gone") }) // want escape
+}

@@ -58,3 +58,13 @@ func PutByStream(c *fiber.Ctx) error {
 	}
 	return err
 }
+
+type listener struct {
+	id     string
+	events chan []byte
+}
+
+func BesideWhatIsStreamed(c *fiber.Ctx) error {
+	l := &listener{c.Params("id"), make(chan []byte)}
+	return c.SendStreamWriter(func(w *bufio.Writer) { w.Write(<-l.events) })
+}
