@@ -80,7 +80,7 @@ func (t *Tracer) pass(s *State, c *Call, i int) {
 func (t *Tracer) change(s *State, c *Call, i int) {
 	arg, as := c.Args[i], c.Params[i]
 	switch {
-	case as.Kind.Scalar():
+	case as.Kind.Scalar(), i == 0 && c.Has(model.Intact):
 	case c.Virtual && !token.IsExported(c.Name) && as.Kind == sketch.Interface:
 		t.forget(s, arg, c.At, 0) // a package talks to itself, by rules that are not known here
 	case t.stream(s, c, i):

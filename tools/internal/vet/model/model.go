@@ -105,6 +105,7 @@ const (
 	FailsShort // and its second is an error unless that is all
 	Encodes    // it reads the exported fields of the last
 	Decodes    // it merges its input into the last
+	PassesOn   // it gives them to code that is chosen at run time
 	Bounded    // it writes little, whatever they are
 
 	// Of the receiver, a stream.
@@ -134,6 +135,7 @@ const (
 
 	// Of a web framework.
 	Lent   // a type that it takes from a pool for one call of a handler
+	Intact // a method of that type, which cleans nothing that a handler has left there
 	Copies // a setting under which it hands out copies, and no views
 )
 

@@ -173,15 +173,22 @@ var table = map[string][]row{
 	"sigs.k8s.io/yaml":                   codec,
 
 	// Web frameworks.
-	"github.com/cloudwego/hertz/pkg/app": {has(Lent, "RequestContext"), has(ViewsSubject, "RequestContext.Body RequestContext.GetHeader RequestContext.Path"), has(Timeout, "RequestContext.Finished")},
-	"github.com/fasthttp/websocket":      {is(Postpone, "FastHTTPUpgrader.Upgrade")},
-	"github.com/gin-gonic/gin":           {has(Lent, "Context"), has(Waits, "Context.Stream"), has(Timeout, "Context.Done"), has(0, "Context.*")},
+	"github.com/cloudwego/hertz/pkg/app": {
+		has(Lent, "RequestContext"), has(Decodes, "RequestContext.Bind*"), has(Timeout, "RequestContext.Finished"),
+		has(ViewsSubject, "RequestContext.Body RequestContext.GetHeader RequestContext.Path"),
+	},
+	"github.com/fasthttp/websocket": {is(Postpone, "FastHTTPUpgrader.Upgrade")},
+	"github.com/gin-gonic/gin": {
+		has(Lent, "Context"), has(Intact, "Context.*"), has(PassesOn, "Context.Set"), has(Waits, "Context.Stream"), has(Timeout, "Context.Done"),
+		has(Decodes, "Context.*Bind*"), has(Encodes, "Context.JSON"),
+	},
 	"github.com/gofiber/fiber": {
-		has(Lent, "Ctx"), has(Copies, "Immutable"), has(IsSubject, "Ctx.Status Ctx.Type"), is(Insert, "Ctx.Send Ctx.SendStream"), is(Postpone, "Ctx.SendStreamWriter"), has(0, "Ctx.*"),
+		has(Lent, "Ctx"), has(Copies, "Immutable"), has(Intact, "Ctx.*"), has(Decodes, "Ctx.*Parser Bind.*"),
+		has(IsSubject, "Ctx.Status Ctx.Type"), is(Insert, "Ctx.Send Ctx.SendStream"), is(Postpone, "Ctx.SendStreamWriter"),
 		has(ViewsSubject, "Ctx.Body Ctx.BodyRaw Ctx.Cookies Ctx.FormValue Ctx.Get Ctx.Host Ctx.Hostname Ctx.OriginalURL Ctx.Params Ctx.Path Ctx.Query Ctx.Request Ctx.RequestCtx Ctx.Response"),
 	},
 	"github.com/gofiber/fiber/v2": {has(ViewsSubject, "Ctx.Context Ctx.Method")},
-	"github.com/labstack/echo":    {has(Lent, "Context"), has(0, "Context.*")},
+	"github.com/labstack/echo":    {has(Lent, "Context"), has(Intact, "Context.*"), has(Decodes, "Context.Bind")},
 	"github.com/valyala/fasthttp": {
 		has(Lent, "RequestCtx"), has(Timeout, "RequestCtx.Done"),
 		is(Insert, "*.SetBodyRaw *.SetBodyStream"), is(Postpone, "RequestCtx.Hijack RequestCtx.SetBodyStreamWriter Response.SetBodyStreamWriter"),

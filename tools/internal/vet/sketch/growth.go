@@ -143,8 +143,8 @@ func (p *Package) effectOn(addr *ssa.FieldAddr, instr ssa.Instruction) (all effe
 		for _, ref := range *in.Referrers() {
 			if result, ok := ref.(ssa.Value); ok && p.extends(result, field) && isOnlyStored(result) {
 				continue
-			} else if test, ok := ref.(*ssa.BinOp); ok && (test.Op == token.EQL || test.Op == token.NEQ) && !isA[*ssa.Const](test.Y) {
-				all |= replaces // it is a version, which is meant to go on
+			} else if test, ok := ref.(*ssa.BinOp); ok && p.isMeantToGrow(test, holderOf(addr)) {
+				all |= replaces
 			} else if kind := KindOf(in.Type()); kind == Map || kind == Pointer {
 				all |= p.effectThrough(in, ref)
 			} else {
@@ -156,6 +156,15 @@ func (p *Package) effectOn(addr *ssa.FieldAddr, instr ssa.Instruction) (all effe
 		return p.effectThrough(addr, in)
 	}
 	return replaces
+}
+
+// isMeantToGrow reports whether a comparison takes a field of holder for a version, or
+// for a measure of when to stop reusing that.
+func (p *Package) isMeantToGrow(test *ssa.BinOp, holder ssa.Value) bool {
+	if test.Op == token.EQL || test.Op == token.NEQ {
+		return !isA[*ssa.Const](test.Y)
+	}
+	return KindOf(test.Type()) == Bool && p.mayGetOrPut(holder)
 }
 
 // effectThrough returns what an instruction does with what v refers to.

@@ -10,7 +10,7 @@ import (
 // chosen at run time. That is known even of a callee that is too long to follow.
 func (p *Package) passesOn(c *ssa.CallCommon, i int) bool {
 	callee, ok := c.Value.(*ssa.Function)
-	return ok && i < len(callee.Params) && KindOf(callee.Params[i].Type()).Refers() && p.isPassedOn(callee.Params[i])
+	return p.modelOf(c).Has(model.PassesOn) || ok && i < len(callee.Params) && KindOf(callee.Params[i].Type()).Refers() && p.isPassedOn(callee.Params[i])
 }
 
 // isPassedOn reports whether v, or a context or a request that holds it, is an

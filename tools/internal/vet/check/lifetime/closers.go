@@ -9,17 +9,17 @@ import (
 	"github.com/repool/repool/tools/internal/vet/sketch"
 )
 
-// A letGo is a path through an exported method that puts a field of its receiver.
+// A letGo is a path through an exported method that puts its receiver, or a field of that.
 type letGo struct {
 	method   sketch.Root
-	field    *sketch.Field
+	field    *sketch.Field // nil for the receiver
 	put      *interp.Site
 	again    bool // another call would put it again
 	guarded  bool // it would not, though the field is left as it is
 	doubtful bool // the path is under a flag that may rule out the second call
 }
 
-// watchClosers finds values that put a field again when they are closed: after
+// watchClosers finds values that repeat a Put when they are closed: after
 // their input has ended, after a method that forgets the flag that guards the Put,
 // or twice by code that knows them as an io.Closer.
 func watchClosers(p *check.Pass) {
@@ -34,11 +34,12 @@ func watchClosers(p *check.Pass) {
 			if cell.Link == interp.Element {
 				cell = cell.Parent.Parent // it puts each value in a list
 			}
-			if r.Addr != r.Object || cell.Field == nil || cell.Parent != receiver && cell.Parent != receiver.Root {
+			inField := cell.Field != nil && (cell.Parent == receiver || cell.Parent == receiver.Root)
+			if r.Addr != r.Object || !inField && (r.Object != receiver || !e.Root.Offered) {
 				continue
 			}
 			found := letGo{method: e.Root, field: cell.Field, put: r.Put.Within(e.At.Frame), doubtful: r.Doubtful != nil}
-			if e.Root.Short == "Read" {
+			if e.Root.Short == "Read" && inField {
 				found.checkClose(p, e, r)
 			}
 			if !slices.ContainsFunc(all, func(o letGo) bool { return o.put.In == found.put.In && o.again }) {
@@ -91,8 +92,11 @@ func (first letGo) audit(p *check.Pass, all []letGo) {
 		return o.method.Func == first.method.Func && o.field == first.field && o.again && !o.doubtful
 	})
 	if earliest >= 0 && all[earliest] == first && first.method.Short == "Close" && first.method.Offered {
-		problem := "each Close puts field " + first.field.Name + ", and whoever has an io.Closer may close it twice, so two users can get it at once"
-		fault := check.NewFault(finding.DoublePut, problem, putOnce)
+		what, remedy := "its receiver", "hand out a small wrapper that puts it once"
+		if first.field != nil {
+			what, remedy = "field "+first.field.Name, putOnce
+		}
+		fault := check.NewFault(finding.DoublePut, "each Close puts "+what+", and whoever has an io.Closer may close it twice, so two users can get it at once", remedy)
 		fault.Cause, fault.Indirect = first.put.In, true
 		p.Report(fault, first.put)
 	}

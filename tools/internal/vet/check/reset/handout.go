@@ -13,6 +13,29 @@ import (
 // This file judges a field that goes out to unknown code. No path shows it read, so
 // the package must show that its author means to reset it.
 
+// A setup is a store that follows a Get with no branch between.
+type setup struct {
+	get      *sketch.Instr
+	path     string
+	byCaller bool // of the function that gets
+	clears   bool // and not in a method, which other packages can call too
+}
+
+// noteSetup notes what is stored in a value by the function that gets it, or by one that calls that.
+func (c *checker) noteSetup(e interp.Step, w interp.Write) {
+	if !w.Addr.Stale() {
+		return
+	}
+	loan := w.Addr.Root.Loan
+	notes, user := c.notes.Of(loan.ID), interp.Common(loan.Get, e.At)
+	if call := loan.Get.Within(user); call.Block == e.At.Within(user).Block && (e.At.Frame == user || e.At.Block.Index == 0) {
+		s := setup{loan.Get.In, w.Addr.Path(), call != loan.Get, w.Value.IsZero() && e.At.Frame == user}
+		check.Add(&notes.setups, s, func(o setup) bool { return o == s })
+	} else if e.At.Frame == user && e.At.IsOptional() && !w.Value.IsEmpty() {
+		addPath(&notes.optional, w.Addr.Path())
+	}
+}
+
 // isForgotten reports whether a handback leaves such a field as its user had it, by mistake.
 func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool {
 	f := a.FieldAt(e.loan.Type, e.Path)
@@ -21,7 +44,7 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 		return !a.sometimesCleaned(e) // the buffer is handed out to be written to, and then read
 	case f == nil, left.Condition != check.Exposed && (h.Seen || left.Condition != check.Untouched):
 		return false
-	case e.at.In.Op == sketch.Return && slices.Contains(a.supplied, e.Path):
+	case a.isSetLater(e):
 		return false
 	case a.Reused[e.Path] && (sketch.KindOf(f.Type()) == sketch.Pointer || sketch.KindOf(f.Type()) == sketch.Interface):
 		return false // its users take it up again
@@ -30,7 +53,19 @@ func (a audit) isForgotten(h *check.Handback, e exposure, left check.Cell) bool 
 	}
 	own := a.Pkg.Habits(f)
 	read := f.Exported() || own.Trusted || own.Source != nil
-	return a.isSkipped(h, e) || a.isOptional(e) || read && a.neverCleaned(e) && a.isLeftOut(h, e)
+	return a.isSkipped(h, e) || a.isOptional(e) || read && (a.isClearedByOthers(e) || a.neverCleaned(e) && a.isLeftOut(h, e))
+}
+
+// isSetLater reports whether a field goes out only while its value is being set up.
+func (a audit) isSetLater(e exposure) bool {
+	return slices.ContainsFunc(a.setups, func(s setup) bool {
+		return s.get == e.loan.Get.In && s.path == e.Path && (!s.byCaller || e.at.In.Op == sketch.Return)
+	})
+}
+
+// isClearedByOthers reports whether a field is cleared after some other Get, and by no Put.
+func (a audit) isClearedByOthers(e exposure) bool {
+	return a.habits(e).Assigned && !a.sometimesCleaned(e) && slices.ContainsFunc(a.setups, func(s setup) bool { return s.clears && s.path == e.Path })
 }
 
 // isSkipped reports whether users add to a field that one Put leaves as it is, and another cleans.

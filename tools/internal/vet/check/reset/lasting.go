@@ -99,13 +99,6 @@ func (c *checker) store(e interp.Step, w interp.Write) {
 	if e.At.Frame == get.Get.Frame && (copies || slices.ContainsFunc(c.choices, decides)) {
 		c.lasts(n, "")
 	}
-	call := get.Get.Within(e.At.Frame)
-	if call != nil && call != get.Get && call.Block == e.At.Block {
-		addPath(&c.notes.Of(get.ID).supplied, n.Path())
-	}
-	if call != nil && e.At.IsOptional() && !v.IsEmpty() {
-		addPath(&c.notes.Of(get.ID).optional, n.Path())
-	}
 	counts := v.Taint != nil && v.Taint.Cell == n && kind == sketch.Number
 	if counts && !v.Has(interp.Input) {
 		check.Add(&c.steps, step{n, e.At}, func(o step) bool { return o.at == e.At })

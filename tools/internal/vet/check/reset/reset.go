@@ -43,8 +43,8 @@ type checker struct {
 // The notes on a pool.
 type notes struct {
 	exposures []exposure
+	setups    []setup
 	lasting   []string // the paths that are meant to last
-	supplied  []string // the paths that the callers of an exported function set, as soon as it has returned the value
 	optional  []string // the paths that the function which gets sets only some of the time
 	batches   []string // the paths of lists that all users add to
 }
@@ -89,6 +89,7 @@ func Check(p *check.Pass) {
 	p.Offered.On(c.offer)
 	p.Encoded.On(c.encode)
 	p.Left.On(c.leave)
+	p.Stored.On(c.noteSetup)
 	c.watchLasting()
 	p.Audit(c.auditExposures)
 	p.Audit(c.auditPins)

@@ -169,3 +169,20 @@ func OfATypeParameter(n int) {
 }
 
 func FreeStack(s *stack[[]int]) { stacks.Put(s) }
+
+type cache struct{ bytes int }
+
+var caches = sync.Pool{New: func() any { return new(cache) }}
+
+func (c *cache) add(key string) { c.bytes += len(key) }
+
+func CountDecidesThePut(key string) {
+	c := caches.Get().(*cache)
+	later = append(later, func() { c.add(key) })
+}
+
+func (c *cache) Free() {
+	if c.bytes <= 1<<20 {
+		caches.Put(c)
+	}
+}
