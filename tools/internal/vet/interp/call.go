@@ -74,6 +74,8 @@ func (t *Tracer) dispatch(s *State, c *Call) []outcome {
 		return append(only(s, tuple(c.Args[2], zero)), only(found, tuple(t.fresh(c.At, 0), one))...)
 	case model.Postpone:
 		return t.postpone(s, c)
+	case model.Cancel:
+		return t.cancel(s, c)
 	case model.Acquire:
 		return t.acquire(s, c, zero, t.fresh(c.At, 1).marked(NonNil))
 	case model.TryAcquire:

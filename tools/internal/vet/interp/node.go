@@ -207,10 +207,13 @@ func (n *Node) watch() {
 	}
 }
 
-// ViewedAt returns the first call on the way to n that gave a view of some storage, or nil.
+// ViewedAt returns the first call on the way to n that gave a view of data, and not
+// a pointer to some part of an object. It returns nil if there is none.
 func (n *Node) ViewedAt() (at *Site) {
 	for ; n.view; n = n.Parent {
-		at = n.at
+		if n.at != nil && n.at.In.Kind != sketch.Pointer && n.at.In.Kind != sketch.Interface {
+			at = n.at
+		}
 	}
 	return at
 }

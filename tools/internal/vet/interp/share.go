@@ -104,6 +104,17 @@ func (t *Tracer) postpone(s *State, c *Call) (outcomes []outcome) {
 	return append(outcomes, only(s, zero)...)
 }
 
+// cancel runs a call that may keep the function of a timer from running.
+func (t *Tracer) cancel(s *State, c *Call) []outcome {
+	isTimers := func(sh *Share) bool { return c.Args[0].Ref != nil && sh.At == c.Args[0].root().Site }
+	if !slices.ContainsFunc(s.Shares, isTimers) {
+		return t.opaque(s, c)
+	}
+	stopped := s.clone()
+	stopped.Shares = minus(s.Shares, isTimers)
+	return append(only(stopped, one), only(s, zero)...)
+}
+
 // preview runs aside what a call starts, to learn how the goroutine
 // answers. It reports whether that may touch pooled storage.
 func (t *Tracer) preview(s *State, c *Call, sh *Share) (touches bool) {

@@ -232,7 +232,7 @@ func (t *Tracer) read(s *State, x *Value, at *Site) {
 
 // viewOf returns a value of some kind that shares the storage of x.
 func (t *Tracer) viewOf(x *Value, kind sketch.Kind, at *Site) *Value {
-	if x.Ref == nil || kind != sketch.String && (!kind.Refers() || kind == sketch.Map || kind == sketch.Chan) {
+	if x.Ref == nil || kind != sketch.String && (!kind.Refers() || kind == sketch.Chan) {
 		return unknown
 	}
 	ref := t.Child(x.Ref, Key{Link: Window, Name: "view", at: at})

@@ -43,6 +43,7 @@ const (
 
 	Carve    // returns new storage that belongs to the subject
 	Postpone // runs its last argument once the handler has returned, unless it returns an error
+	Cancel   // keeps a timer's function from running, if it returns true
 	Nothing  // does nothing that matters
 	Lock     // waits for the subject
 	Unlock   // lets go of it, or at least does not wait

@@ -13,6 +13,14 @@ type row struct {
 func is(op Op, names string) row    { return row{names: strings.Fields(names), op: op} }
 func has(t Trait, names string) row { return row{names: strings.Fields(names), traits: t} }
 
+// methods returns the names of some methods that several types have.
+func methods(types, names string) (all string) {
+	for typ := range strings.FieldsSeq(types) {
+		all += strings.ReplaceAll(" "+names, " ", " "+typ+".")
+	}
+	return all
+}
+
 // Keys of the table that are no import path.
 const (
 	anyStandard = "std"    // any function or method of the standard library
@@ -144,7 +152,7 @@ var table = map[string][]row{
 		is(AtomicLoad, "Load* *.Load"), is(AtomicStore, "Store* *.Store"), is(AtomicSwap, "*Swap* *.*Swap"), is(AtomicUpdate, "* *.*"),
 	},
 	"testing": {has(Exits, "*.Fatal* *.Error* *.FailNow *.Skip *.Skipf *.SkipNow"), has(ReadsOnly, "* *.*")},
-	"time":    {has(Timeout, "After Tick"), has(Spawns, "AfterFunc"), has(Bounded, "* *.*")},
+	"time":    {has(Timeout, "After Tick"), has(Spawns, "AfterFunc"), is(Cancel, "Timer.Stop"), has(Bounded, "* *.*")},
 
 	"github.com/BurntSushi/toml":         codec,
 	"github.com/alitto/pond":             {has(Spawns, "Submit* *.Go *.Submit* *.TrySubmit*"), has(Waits, "*.StopAndWait")},
@@ -183,14 +191,15 @@ var table = map[string][]row{
 		has(Decodes, "Context.*Bind*"), has(Encodes, "Context.JSON"),
 	},
 	"github.com/gofiber/fiber": {
-		has(Lent, "Ctx"), has(Copies, "Immutable"), has(Intact, "Ctx.*"), has(Decodes, "Ctx.*Parser Bind.*"),
-		has(IsSubject, "Ctx.Status Ctx.Type"), is(Insert, "Ctx.Send Ctx.SendStream"), is(Postpone, "Ctx.SendStreamWriter"),
-		has(ViewsSubject, "Ctx.Body Ctx.BodyRaw Ctx.Cookies Ctx.FormValue Ctx.Get Ctx.Host Ctx.Hostname Ctx.OriginalURL Ctx.Params Ctx.Path Ctx.Query Ctx.Request Ctx.RequestCtx Ctx.Response"),
+		has(Lent, "Ctx"), has(Copies, "Immutable"), has(Intact, "Ctx.*"), has(Decodes, "Ctx.*Parser Bind.*"), has(IsSubject, "Ctx.Req Ctx.Res"),
+		has(IsSubject, methods("Ctx Res", "Status Type")), is(Insert, methods("Ctx Res", "Send SendStream")), is(Postpone, methods("Ctx Res", "SendStreamWriter")),
+		has(ViewsSubject, methods("Ctx Req", "AllParams Body BodyRaw Cookies FormValue Get Get*Headers Host Hostname OriginalURL Params Path Queries Query")),
+		has(ViewsSubject, "Ctx.Request Ctx.RequestCtx Ctx.Response GetReqHeader Params Query"),
 	},
 	"github.com/gofiber/fiber/v2": {has(ViewsSubject, "Ctx.Context Ctx.Method")},
-	"github.com/labstack/echo":    {has(Lent, "Context"), has(Intact, "Context.*"), has(Decodes, "Context.Bind")},
+	"github.com/labstack/echo":    {has(Lent, "Context"), has(Intact, "Context.*"), has(Decodes, "Context.Bind"), has(ViewsSubject, "Context.Response")},
 	"github.com/valyala/fasthttp": {
-		has(Lent, "RequestCtx"), has(Timeout, "RequestCtx.Done"),
+		has(Lent, "RequestCtx"), has(Timeout, "RequestCtx.Done"), has(Waits, "RequestCtx.TimeoutError*"), // the server then leaves the context alone
 		is(Insert, "*.SetBodyRaw *.SetBodyStream"), is(Postpone, "RequestCtx.Hijack RequestCtx.SetBodyStreamWriter Response.SetBodyStreamWriter"),
 		has(ViewsSubject, "Request.Body Response.Body *.Peek *.PeekBytes"),
 		has(ViewsSubject, "RequestCtx.*Args RequestCtx.FormValue RequestCtx.Host RequestCtx.Method RequestCtx.Path RequestCtx.PostBody RequestCtx.Referer RequestCtx.*URI RequestCtx.UserAgent"),
@@ -199,7 +208,7 @@ var table = map[string][]row{
 	// Containers that keep what they are given as it is.
 	"github.com/hashicorp/golang-lru":                {is(Insert, "Cache.Add")},
 	"github.com/patrickmn/go-cache":                  {is(Insert, "*.Add *.Replace *.Set *.SetDefault")},
-	"github.com/prometheus/client_golang/prometheus": {is(Insert, "*Vec.WithLabelValues")},
+	"github.com/prometheus/client_golang/prometheus": {is(Insert, "*Vec.With* *Vec.GetMetricWith*")},
 }
 
 // Pipe is the type of a reader that waits for another goroutine to write.

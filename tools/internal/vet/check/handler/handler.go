@@ -45,8 +45,6 @@ func Check(p *check.Pass) {
 	})
 }
 
-const stored = "is stored here"
-
 func (c *checker) checkShares(e interp.Step) {
 	for _, sh := range e.Shares {
 		i := slices.IndexFunc(sh.Targets, func(n *interp.Node) bool { return n.Inside(e.Lent) })
@@ -74,7 +72,7 @@ func (c *checker) checkStores(e interp.Step) {
 			}
 			e.Walk(v, 0, func(inner *interp.Value, _ *interp.Site) {
 				if inner.Ref != nil && inner.Ref != e.Lent && inner.Ref.Inside(e.Lent) {
-					c.report(e, inner.Ref, stored, v.Stored)
+					c.report(e, inner.Ref, lifetime.HowStored(v.Stored), v.Stored)
 				}
 			})
 		}
@@ -84,9 +82,9 @@ func (c *checker) checkStores(e interp.Step) {
 
 // report reports that something which lies in the context outlives the handler, from a site on.
 func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.Site) {
-	what, remedy := "the framework's pooled context", "take from it what is needed first, or use its Copy if it has one"
+	what, remedy := "the framework's pooled context", "before that, clone what is needed from it, or with Gin or Hertz take its Copy"
 	source := n.ViewedAt()
-	if source != nil && source.In.Kind != sketch.Pointer {
+	if source != nil {
 		if call := source.In.Call; call != nil && c.Pkg.AsksForCopies(call.Pkg) {
 			return
 		}
@@ -99,7 +97,7 @@ func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.S
 		places = append(places, check.At("kept", at))
 	}
 	// One clone mends a callee's store for all handlers, or else all uses of what was read.
-	if shown != at && how == stored {
+	if shown != at && how == lifetime.HowStored(at) {
 		fault.Cause = at.In
 	} else if source != nil {
 		fault.Cause = source.In

@@ -105,7 +105,7 @@ func (w *watcher) checkStores(e interp.Step) {
 				}
 				// A note of the value itself may be there to keep count of it, or to put it from.
 				if passing := inner.Ref == rel.Object && (inner.Has(interp.Lent) || rel.Linked || rel.Object.Root.Loan == nil || isForCalls(v.Stored, rel)); !passing {
-					w.report(e, rel, w.escape("is stored here"), v.Stored)
+					w.report(e, rel, w.escape(HowStored(v.Stored)), v.Stored)
 				}
 			})
 		}
@@ -163,6 +163,14 @@ func isRemote(stored *interp.Site, rel *interp.Release) bool {
 		return false
 	}
 	return stored.Fn.Size > plainSize || depth > 2 || depth == 2 && get != nil && interp.Common(get, stored).Depth > user.Depth
+}
+
+// HowStored says what has become of storage at a store.
+func HowStored(at *interp.Site) string {
+	if call := at.In.Call; call != nil && call.Op == model.Insert {
+		return "is kept by " + call.Name
+	}
+	return "is stored here"
 }
 
 // HowShared says what has become of storage that another goroutine has.

@@ -4,4 +4,7 @@ package echo
 type Context interface {
 	Param(string) string
 	NoContent(int) error
+	Response() *Response
 }
+
+type Response struct{ Status int }

@@ -6,3 +6,5 @@ type Counter interface{ Inc() }
 type CounterVec struct{ counters map[string]Counter }
 
 func (*CounterVec) WithLabelValues(...string) Counter { panic("stand-in") }
+
+func (*CounterVec) With(map[string]string) Counter { panic("stand-in") }

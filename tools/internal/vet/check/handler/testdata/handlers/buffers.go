@@ -94,3 +94,20 @@ func (f *filter) bind(c *fiber.Ctx) error {
 	f.tags = append(f.tags, c.Params("tag"))
 	return nil
 }
+
+func (s *Store) CountByName(c *fiber.Ctx) {
+	s.requests.With(map[string]string{"method": c.Method()}).Inc() // want escape
+}
+
+func InMap(c *fiber.Ctx) {
+	go log.Print(c.Queries()) // want escape
+}
+
+func ThroughReq(c *fiber.Ctx) {
+	go log.Print(c.Req().Get("Accept")) // want escape
+}
+
+func Generic(c *fiber.Ctx) {
+	go log.Print(fiber.Query[int](c, "page"))
+	go log.Print(fiber.Query[string](c, "name")) // want escape
+}

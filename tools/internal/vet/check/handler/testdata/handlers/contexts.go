@@ -151,3 +151,9 @@ func (a *API) BesideWhatATaskUses(c *gin.Context) {
 func WatchedByTask(c *gin.Context) {
 	context.AfterFunc(c, func() { log.Print("gone") }) // want escape
 }
+
+func ResponseReadLate(c echo.Context) {
+	response := c.Response()
+	go log.Print(response.Status)
+	go func() { log.Print(response.Status) }() // want escape
+}

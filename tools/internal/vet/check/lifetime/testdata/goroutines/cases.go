@@ -91,3 +91,23 @@ func PutOutOfItsHolder(handle func(*packet)) {
 	go handle(p) // want escape
 	blocks.Put(p.block)
 }
+
+func TimerStoppedOrAwaited(w io.Writer, work func()) {
+	block, done := get(), make(chan struct{})
+	defer blocks.Put(block)
+	timer := time.AfterFunc(time.Second, func() {
+		w.Write(block[:])
+		close(done)
+	})
+	if work(); !timer.Stop() {
+		<-done
+	}
+}
+
+func TimerMayHaveFired(w io.Writer, work func()) {
+	block := get()
+	defer blocks.Put(block)
+	timer := time.AfterFunc(time.Second, func() { w.Write(block[:]) }) // want escape
+	work()
+	timer.Stop()
+}
