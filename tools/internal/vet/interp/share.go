@@ -63,12 +63,17 @@ func (t *Tracer) share(s *State, v *Value, sh *Share) {
 	emit(t, t.on.Shared, s, sh.At, sh)
 }
 
+// shareIfUsed notes that what a call starts has v, unless that leaves pooled storage alone.
+func (t *Tracer) shareIfUsed(s *State, c *Call, v *Value, by Means) {
+	if sh := (&Share{Means: by, At: c.At}); t.matters(s, v) && t.preview(s, c, sh) {
+		t.share(s, v, sh)
+	}
+}
+
 // spawn runs a go statement, or a call that amounts to one.
 func (t *Tracer) spawn(s *State, c *Call) {
 	all := tuple(append([]*Value{unknown}, c.Args...)...)
-	if sh := (&Share{Means: Spawned, At: c.At}); t.matters(s, all) && t.preview(s, c, sh) {
-		t.share(s, all, sh)
-	}
+	t.shareIfUsed(s, c, all, Spawned)
 	neglected := t.neglectedLeases(s, c)
 	t.handOver(s, all, c.At)
 	for _, lease := range neglected {
@@ -96,9 +101,7 @@ func (t *Tracer) postpone(s *State, c *Call) (outcomes []outcome) {
 		outcomes = only(s.clone(), t.fresh(c.At, 0).marked(NonNil))
 	}
 	callback := c.Args[len(c.Args)-1]
-	if sh := (&Share{Means: Postponed, At: c.At}); t.matters(s, callback) && t.preview(s, c, sh) {
-		t.share(s, callback, sh)
-	}
+	t.shareIfUsed(s, c, callback, Postponed)
 	t.handOver(s, callback, c.At)
 	t.forget(s, callback, c.At, 0)
 	return append(outcomes, only(s, zero)...)

@@ -49,17 +49,17 @@ func (p *Package) canSignal(list *types.Tuple) bool {
 	})
 }
 
-// AsksForCopies reports whether the package sets up the framework with some import path
+// CopyingFrameworks returns the import paths of the frameworks that the package sets up
 // to hand out copies of the request's data.
-func (p *Package) AsksForCopies(framework string) bool {
+func (p *Package) CopyingFrameworks() (paths []string) {
 	for _, fn := range p.all {
 		for instr := range instrs(fn) {
 			if store, ok := instr.(*ssa.Store); ok && !isZero(store.Val) && !p.inTest(fn.Pos()) {
-				if f := addressedField(store.Addr); f != nil && f.Pkg().Path() == framework && model.Of(framework, "", f.Name()).Has(model.Copies) {
-					return true
+				if f := addressedField(store.Addr); f != nil && model.Of(f.Pkg().Path(), "", f.Name()).Has(model.Copies) {
+					paths = append(paths, f.Pkg().Path())
 				}
 			}
 		}
 	}
-	return false
+	return paths
 }

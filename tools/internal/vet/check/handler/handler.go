@@ -17,6 +17,7 @@ package handler
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/repool/repool/tools/internal/vet/check"
 	"github.com/repool/repool/tools/internal/vet/check/lifetime"
@@ -27,12 +28,13 @@ import (
 
 type checker struct {
 	*check.Pass
-	shared map[*sketch.Instr]bool // the stores to what other requests see
+	shared  map[*sketch.Instr]bool // the stores to what other requests see
+	copying func() []string        // see CopyingFrameworks
 }
 
 // Check finds what outlives a handler.
 func Check(p *check.Pass) {
-	c := &checker{p, make(map[*sketch.Instr]bool)}
+	c := &checker{p, make(map[*sketch.Instr]bool), sync.OnceValue(p.Pkg.CopyingFrameworks)}
 	p.Handlers.Kept.On(func(e interp.Step, _ *interp.Value) {
 		// A handler's receiver may belong to one request. What is kept safe for several does not.
 		if e.At != nil && (e.HoldsLock() || e.At.In.Call != nil && e.At.In.Call.Listed) {
@@ -49,7 +51,7 @@ func (c *checker) checkShares(e interp.Step) {
 	for _, sh := range e.Shares {
 		i := slices.IndexFunc(sh.Targets, func(n *interp.Node) bool { return n.Inside(e.Lent) })
 		if i >= 0 && sh.Means != interp.AsBody {
-			c.report(e, sh.Targets[i], lifetime.HowShared[sh.Means], sh.At)
+			c.report(e, sh.Targets[i], lifetime.HowShared[sh.Means], sh.At, nil)
 		}
 	}
 }
@@ -72,7 +74,7 @@ func (c *checker) checkStores(e interp.Step) {
 			}
 			e.Walk(v, 0, func(inner *interp.Value, _ *interp.Site) {
 				if inner.Ref != nil && inner.Ref != e.Lent && inner.Ref.Inside(e.Lent) {
-					c.report(e, inner.Ref, lifetime.HowStored(v.Stored), v.Stored)
+					c.report(e, inner.Ref, lifetime.HowStored(v.Stored), v.Stored, v.Stored.In)
 				}
 			})
 		}
@@ -81,11 +83,12 @@ func (c *checker) checkStores(e interp.Step) {
 }
 
 // report reports that something which lies in the context outlives the handler, from a site on.
-func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.Site) {
+// The store is nil if it went to another goroutine.
+func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.Site, store *sketch.Instr) {
 	what, remedy := "the framework's pooled context", "before that, clone what is needed from it, or with Gin or Hertz take its Copy"
 	source := n.ViewedAt()
 	if source != nil {
-		if call := source.In.Call; call != nil && c.Pkg.AsksForCopies(call.Pkg) {
+		if call := source.In.Call; call != nil && slices.Contains(c.copying(), call.Pkg) {
 			return
 		}
 		what, remedy = "data in the request's pooled buffers", "clone it first"
@@ -97,8 +100,8 @@ func (c *checker) report(e interp.Step, n *interp.Node, how string, at *interp.S
 		places = append(places, check.At("kept", at))
 	}
 	// One clone mends a callee's store for all handlers, or else all uses of what was read.
-	if shown != at && how == lifetime.HowStored(at) {
-		fault.Cause = at.In
+	if shown != at && store != nil {
+		fault.Cause = store
 	} else if source != nil {
 		fault.Cause = source.In
 	}
